@@ -1,0 +1,31 @@
+const KiB = 1024;
+const MiB = 1024 * KiB;
+
+/** Every stated limit. `docs/limits.md` explains them to users, and a test keeps the two in step. */
+export const limits = {
+  /** A task folder, unpacked. */
+  taskBytes: 100 * MiB,
+  taskFiles: 20_000,
+  /** A JSON request, which bounds a run spec and its `files`. */
+  requestBytes: 4 * MiB,
+  interventionCharacters: 32 * KiB,
+  /** What is kept of one command's output: its first and last halves. */
+  outputKeptBytes: 32 * KiB,
+  /** A command that prints this much is stopped. */
+  outputBytes: 64 * MiB,
+  /** The largest file that the `edit` tool changes. */
+  editBytes: 4 * MiB,
+  /** A test report or a reward file. */
+  reportBytes: 16 * MiB,
+  /** A workspace, without its ignored paths. */
+  snapshotBytes: 512 * MiB,
+  snapshotFiles: 100_000,
+  /** Applies when neither the spec nor the task limits turns. */
+  sessionTurns: 400,
+} as const;
+
+export function formatBytes(bytes: number): string {
+  if (bytes >= MiB) return `${Number((bytes / MiB).toFixed(1))} MiB`;
+  if (bytes >= KiB) return `${Number((bytes / KiB).toFixed(1))} KiB`;
+  return `${bytes} bytes`;
+}
