@@ -34,6 +34,7 @@ export const replySchema = z.object({
   servedModel: z.string().nullable().describe('The model that the provider says it used'),
   usage: tokenUsageSchema.nullable().describe('Null when the provider reported none'),
   rawUsage: z.unknown().optional().describe('The usage as the provider sent it'),
+  warnings: z.array(z.string()).optional().describe('Settings that were dropped or changed for this model'),
 });
 export type Reply = z.infer<typeof replySchema>;
 
