@@ -1,0 +1,113 @@
+import type { JSONSchema7, LanguageModelV3CallOptions } from '@ai-sdk/provider';
+import type { Message, Reply, Sampling } from '../../core/conversation.ts';
+import { messageOf } from '../../core/errors.ts';
+import type { Provider, Wire } from '../../core/provider.ts';
+import { DeadlineError, withDeadline } from '../awake-clock.ts';
+import { answerError } from './answer-error.ts';
+import { connectionError } from './connection-error.ts';
+import { parseJson } from './json.ts';
+import { failureOf, type ModelFailure, ProviderError } from './model-failure.ts';
+import { promptOf } from './prompt.ts';
+import { replyOf } from './reply.ts';
+import { post } from './transport.ts';
+import type { WireModule } from './wires/wire.ts';
+
+export { unsupportedOptions } from '../../core/unsupported-options.ts';
+export type { ModelFailure };
+
+export interface Endpoint {
+  provider: Provider;
+  model: string;
+  apiKey: string | null;
+}
+
+export interface ToolDefinition {
+  name: string;
+  description: string;
+  /** A JSON Schema. */
+  inputSchema: object;
+}
+
+export interface ModelRequest {
+  endpoint: Endpoint;
+  messages: readonly Message[];
+  tools: readonly ToolDefinition[];
+  sampling?: Sampling;
+  seed?: number;
+  signal?: AbortSignal;
+}
+
+export type ModelOutcome = { kind: 'reply'; reply: Reply } | { kind: 'failure'; failure: ModelFailure };
+
+const wires: Record<Wire, () => Promise<WireModule>> = {
+  chat: () => import('./wires/chat.ts'),
+  responses: () => import('./wires/responses.ts'),
+  anthropic: () => import('./wires/anthropic.ts'),
+  gemini: () => import('./wires/gemini.ts'),
+  openrouter: () => import('./wires/openrouter.ts'),
+};
+
+/** Asks once and never retries, which is the workflow's job. It rejects only when `signal` aborts. */
+export async function askModel(request: ModelRequest): Promise<ModelOutcome> {
+  const { provider, apiKey } = request.endpoint;
+  const deadline = { ms: provider.timeoutSeconds * 1000, what: 'its reply', signal: request.signal };
+  try {
+    const wire = await wires[provider.wire]();
+    return { kind: 'reply', reply: await withDeadline(deadline, (signal) => exchange(wire, request, signal)) };
+  } catch (error) {
+    request.signal?.throwIfAborted();
+    return { kind: 'failure', failure: failureOf(providerError(error), provider, apiKey) };
+  }
+}
+
+async function exchange(wire: WireModule, request: ModelRequest, signal: AbortSignal): Promise<Reply> {
+  const { provider, model, apiKey } = request.endpoint;
+  let answered: string | undefined;
+
+  // Failures are judged here, on the raw answer, so that one set of rules covers every wire.
+  const fetch: typeof globalThis.fetch = async (url, init) => {
+    const headers = new Headers(init?.headers);
+    if (!apiKey) for (const name of ['authorization', 'x-api-key', 'x-goog-api-key']) headers.delete(name);
+    const answer = await post(new URL(String(url)), headers, String(init?.body), signal).catch((error: unknown) => {
+      throw connectionError(error);
+    });
+    answered = answer.text;
+    const body = parseJson(answer.text);
+    const error = answerError(answer, body);
+    if (error) throw error;
+    return Response.json(wire.repair?.(body) ?? body ?? null);
+  };
+
+  try {
+    // Given no key at all, the provider packages would take one from the environment and send it to this URL.
+    const connection = { baseURL: provider.baseUrl.replace(/\/+$/, ''), apiKey: apiKey ?? '', fetch };
+    const { reasoningEffort } = request.sampling ?? {};
+    const result = await wire.generate({ connection, model, reasoningEffort, call: callOf(request) });
+    return replyOf(result, request.messages);
+  } catch (error) {
+    if (error instanceof ProviderError || answered === undefined) throw error;
+    throw new ProviderError('transient', `sent a reply that the ${provider.wire} wire cannot read: ${answered}`);
+  }
+}
+
+function callOf({ messages, tools, sampling, seed }: ModelRequest): LanguageModelV3CallOptions {
+  return {
+    prompt: promptOf(messages),
+    tools: tools.map(({ name, description, inputSchema }) => ({
+      type: 'function',
+      name,
+      description,
+      inputSchema: inputSchema as JSONSchema7,
+    })),
+    temperature: sampling?.temperature,
+    topP: sampling?.topP,
+    maxOutputTokens: sampling?.maxOutputTokens,
+    seed,
+  };
+}
+
+function providerError(error: unknown): ProviderError {
+  if (error instanceof ProviderError) return error;
+  if (error instanceof DeadlineError) return new ProviderError('transient', `timed out: ${error.message}`);
+  return new ProviderError('rejected', `cannot be sent this request: ${messageOf(error)}`);
+}

@@ -1,0 +1,41 @@
+import { Agent, type Dispatcher, EnvHttpProxyAgent, request } from 'undici';
+
+export interface HttpAnswer {
+  status: number;
+  headers: Dispatcher.ResponseData['headers'];
+  text: string;
+}
+
+/** The server began to answer, so it was reachable, but its answer broke off. */
+export class BrokenAnswerError extends Error {
+  override readonly name: string = 'BrokenAnswerError';
+}
+
+const agentOptions = {
+  // The caller's deadline is the only one: these default to 300 s, and would count a closed laptop's time.
+  headersTimeout: 0,
+  bodyTimeout: 0,
+  // A connection for each request. A kept one may have died while the agent's command ran, which looks like an
+  // outage and cannot be retried without the risk of paying twice. A handshake costs little beside a model's reply.
+  pipelining: 0,
+  maxResponseSize: 32 * 1024 * 1024,
+};
+
+const direct = new Agent(agentOptions);
+let proxied: Dispatcher | undefined;
+
+/** Sends one POST and reads all of the answer. Redirects are not followed, so the key goes nowhere else. */
+export async function post(url: URL, headers: Headers, body: string, signal: AbortSignal): Promise<HttpAnswer> {
+  const response = await request(url, { method: 'POST', headers, body, signal, dispatcher: dispatcherFor(url) });
+  const text = await response.body.text().catch((error: Error) => {
+    throw new BrokenAnswerError(error.message);
+  });
+  return { status: response.statusCode, headers: response.headers, text };
+}
+
+function dispatcherFor({ hostname }: URL): Dispatcher {
+  // A proxy cannot reach this machine's loopback, whether or not NO_PROXY says so.
+  if (/^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname)) return direct;
+  proxied ??= new EnvHttpProxyAgent(agentOptions);
+  return proxied;
+}
