@@ -1,0 +1,68 @@
+import type { Stats } from 'node:fs';
+import { constants, lstat, readdir, readFile, readlink, stat } from 'node:fs/promises';
+import { basename, join, resolve } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { getSystemErrorMap } from 'node:util';
+import { createGzip } from 'node:zlib';
+import { pack } from 'tar-stream';
+import { InputError } from '../../core/errors.ts';
+import { isLeftOut } from './litter.ts';
+import { countAgainstLimits } from './task-limits.ts';
+
+/** A task's folder as a tar.gz with one top-level folder of the same name. Links are stored, never followed. */
+export async function packFolder(folder: string): Promise<Buffer> {
+  try {
+    await expectTaskFolder(folder);
+    return await archive(folder, await survey(folder));
+  } catch (error) {
+    const { errno, path } = error as NodeJS.ErrnoException;
+    const [, cause] = getSystemErrorMap().get(errno ?? 0) ?? [];
+    throw cause ? new InputError(`${path ?? folder}: cannot be read: ${cause}`) : error;
+  }
+}
+
+async function expectTaskFolder(folder: string): Promise<void> {
+  if (!(await stat(folder)).isDirectory()) {
+    throw new InputError(`${folder}: this is a file; give the task's folder, which holds task.toml`);
+  }
+  if (!(await readdir(folder)).includes('task.toml')) {
+    throw new InputError(`${folder}: there is no task.toml here; give the folder of one task`);
+  }
+}
+
+/** Looks at everything before reading anything, so that a huge folder is refused at once. */
+async function survey(folder: string): Promise<Map<string, Stats>> {
+  const found = new Map<string, Stats>();
+  const count = countAgainstLimits(folder);
+
+  async function visit(prefix: string): Promise<void> {
+    for (const name of await readdir(join(folder, prefix))) {
+      const path = prefix + name;
+      if (isLeftOut(path)) continue;
+      const stats = await lstat(join(folder, path));
+      if (!stats.isFile() && !stats.isDirectory() && !stats.isSymbolicLink()) {
+        throw new InputError(`${join(folder, path)}: a task cannot hold a pipe, socket or device; remove it`);
+      }
+      count(stats.isFile() ? stats.size : 0);
+      found.set(path, stats);
+      if (stats.isDirectory()) await visit(`${path}/`);
+    }
+  }
+  await visit('');
+  return found;
+}
+
+async function archive(folder: string, found: ReadonlyMap<string, Stats>): Promise<Buffer> {
+  const top = basename(resolve(folder));
+  const tar = pack();
+  tar.entry({ name: top, type: 'directory' });
+  for (const [path, stats] of found) {
+    const name = `${top}/${path}`;
+    const onDisk = join(folder, path);
+    if (stats.isDirectory()) tar.entry({ name, type: 'directory' });
+    else if (stats.isSymbolicLink()) tar.entry({ name, type: 'symlink', linkname: await readlink(onDisk) });
+    else tar.entry({ name, mode: stats.mode & 0o777 }, await readFile(onDisk, { flag: constants.O_NOFOLLOW }));
+  }
+  tar.finalize();
+  return buffer(tar.pipe(createGzip()));
+}

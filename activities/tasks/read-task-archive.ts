@@ -1,0 +1,69 @@
+import { InputError } from '../../core/errors.ts';
+import type { TreeEntry } from '../../core/file-tree.ts';
+import { parseInput } from '../../core/parse.ts';
+import type { Task } from '../../core/task.ts';
+import { label } from '../../core/task-fields.ts';
+import { parseTaskFile } from '../../core/task-file.ts';
+import { digestOf } from './digest.ts';
+import { parseInstruction } from './instruction.ts';
+import { cheatsOf, checkLayout } from './layout.ts';
+import { refuseEscapingLinks } from './links.ts';
+import { normalise } from './normalise.ts';
+import { buildTree, findTaskFolder, type TaskTree } from './task-tree.ts';
+import { unpackArchive } from './unpack-archive.ts';
+
+export interface TaskArchiveOptions {
+  /** The folder's name, for an archive that has no top-level folder. */
+  name?: string | undefined;
+  /** How messages name the folder, such as `fixtures/tasks/ledger`. */
+  source?: string | undefined;
+}
+
+/** Validates an uploaded tar.gz, wholly in memory. `files` is sorted, parents first, with every parent present. */
+export async function readTaskArchive(
+  archive: Buffer,
+  options: TaskArchiveOptions = {},
+): Promise<{ task: Task; files: TreeEntry[] }> {
+  const archiveSource = options.source?.replace(/\/$/, '') ?? options.name ?? 'the uploaded task';
+  const folder = findTaskFolder(await unpackArchive(archive, archiveSource), archiveSource);
+  const source = options.source ? archiveSource : (folder.name ?? archiveSource);
+
+  const tree = buildTree(folder.entries.map(normalise), source);
+  refuseEscapingLinks(tree, source);
+  const settings = parseTaskFile(readText(tree, 'task.toml', source), `${source}/task.toml`);
+  const instruction = parseInstruction(readText(tree, 'instruction.md', source), `${source}/instruction.md`);
+  checkLayout(tree, settings, source);
+
+  const name = nameOf(settings.name ?? folder.name ?? options.name, source);
+  const files = [...tree.values()];
+  const task: Task = {
+    ...settings,
+    name,
+    digest: digestOf(name, files),
+    instruction,
+    hasSolution: tree.has('solution/solve.sh'),
+    cheats: cheatsOf(tree),
+  };
+  return { task, files };
+}
+
+function nameOf(name: string | undefined, source: string): string {
+  if (name === undefined) {
+    throw new InputError(`${source}: it has no name; archive the folder itself, or set [task] name in task.toml`);
+  }
+  // macOS may spell an accent in a folder's name as two code points, where a keyboard types one.
+  return parseInput(label, name.normalize('NFC'), `${source}: the task's name`);
+}
+
+function readText(tree: TaskTree, path: string, source: string): string {
+  const entry = tree.get(path);
+  if (entry?.kind !== 'file') throw new InputError(`${source}/${path}: this file is missing; every task needs one`);
+
+  const notUtf8 = new InputError(`${source}/${path}: this is not UTF-8 text; save it as UTF-8`);
+  if (entry.content.includes(0)) throw notUtf8;
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(entry.content);
+  } catch {
+    throw notUtf8;
+  }
+}

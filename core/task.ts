@@ -1,0 +1,33 @@
+import { z } from 'zod';
+import { budgetSchema } from './budget.ts';
+import { checkDefinitionSchema } from './check-definition.ts';
+
+const variables = z.record(z.string(), z.string());
+
+export const taskSchema = z
+  .object({
+    name: z.string().describe("The task's `[task] name`, or else its folder's name"),
+    digest: z.string().describe("SHA-256, in hex, of the task's name and content"),
+    instruction: z.string().describe('The prompt'),
+    environment: z.object({
+      image: z.string().nullable().describe('Null for the default image, or bubblewrap'),
+      workdir: z.string().nullable().describe('Null for /app, unless the image says otherwise'),
+      network: z
+        .enum(['none', 'public', 'default'])
+        .describe('`default` is a Harbor task that does not say: it has a network on Docker and none on bubblewrap'),
+      cpus: z.number().nullable(),
+      memoryMb: z.number().nullable(),
+      env: variables.describe('Variables of every command'),
+    }),
+    verifierEnv: variables.describe('Further variables of checks'),
+    solutionEnv: variables.describe('Further variables of the solution and the cheats'),
+    budget: budgetSchema.describe('Defaults for runs of this task'),
+    ignore: z.array(z.string()).describe('Globs left out of snapshots'),
+    protected: z.array(z.string()).describe('Globs put back to their starting state before grading'),
+    smoke: z.string().nullable().describe('A command that the agent may know of'),
+    checks: z.array(checkDefinitionSchema).describe('In the order of their declaration'),
+    hasSolution: z.boolean().describe('Whether the `solution` agent can run this task'),
+    cheats: z.array(z.string()).describe('The names that the `cheat:<name>` agent takes'),
+  })
+  .meta({ id: 'Task' });
+export type Task = z.infer<typeof taskSchema>;
