@@ -18,8 +18,8 @@ function listingOf(baseUrl: string): ReturnType<typeof findProvider> {
   const listed = findProvider({ providerApiUrl: href });
   // The catalogue's patterns are open-ended, so alone they would take api.openai.com.example.org for OpenAI.
   const matched = listed && new RegExp(`^(?:${listed.api_pattern})`).exec(href)?.[0];
-  const coversHost = matched && (matched.length >= origin.length || /^[a-z]+$/.test(origin.slice(matched.length)));
-  return coversHost ? listed : undefined;
+  if (!matched) return undefined;
+  return matched.length >= origin.length || matched.endsWith('.') ? listed : undefined;
 }
 
 function pricesOf(listed: ModelPrice, model: string): Prices | null {
