@@ -1,0 +1,101 @@
+import { resolve } from 'node:path';
+import envPaths from 'env-paths';
+import { z } from 'zod';
+import { InputError } from '../core/errors.ts';
+
+const logLevels = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'] as const;
+
+export interface Config {
+  /** The data folder. */
+  home: string;
+  /** Fetched programs and the empty database. All of a user's data folders share it. */
+  cache: string;
+  host: string;
+  /** 0 is any free port. */
+  port: number;
+  token: string | null;
+  /** A remote service for the CLI to use. */
+  url: string | null;
+  /** Null chooses automatically. */
+  sandbox: 'docker' | 'bubblewrap' | null;
+  image: string | null;
+  /** How many runs a worker admits at once. */
+  concurrency: number;
+  /** Null runs the embedded database. */
+  databaseUrl: string | null;
+  /** Encrypts provider keys at rest. */
+  secret: string | null;
+  /** Null runs the embedded Temporal server. */
+  temporalAddress: string | null;
+  temporalNamespace: string;
+  logLevel: (typeof logLevels)[number];
+  /** Paths that take the place of a search. */
+  programs: { temporal: string | null; bwrap: string | null };
+}
+
+function wholeNumber(min: number, max: number): z.ZodType<number, string> {
+  return z
+    .string()
+    .refine((text) => /^\d+$/.test(text) && Number(text) >= min && Number(text) <= max, {
+      error: ({ input }) => `is "${input}"; it must be a whole number from ${min} to ${max}`,
+    })
+    .transform(Number);
+}
+
+function oneOf<const Choice extends string>(choices: readonly Choice[]): z.ZodType<Choice> {
+  return z.enum(choices, { error: ({ input }) => `is "${input}"; it must be one of ${choices.join(', ')}` });
+}
+
+const path = z.string().transform((text) => resolve(text));
+
+// A message repeats the value only where that cannot hold a password.
+const variables = z
+  .object({
+    PROCTOR_HOME: path,
+    PROCTOR_CACHE: path,
+    PROCTOR_HOST: z.union([z.hostname(), z.ipv6()], { error: 'must be a host name or an IP address, with no port' }),
+    PROCTOR_PORT: wholeNumber(0, 65_535),
+    PROCTOR_TOKEN: z
+      .string()
+      .regex(/^[!-~]+$/, { error: 'must be printable ASCII with no spaces, to fit in a header' }),
+    PROCTOR_URL: z.url({ protocol: /^https?$/, error: 'must be a URL such as http://127.0.0.1:7470' }),
+    PROCTOR_SANDBOX: oneOf(['docker', 'bubblewrap']),
+    PROCTOR_IMAGE: z.string(),
+    PROCTOR_CONCURRENCY: wholeNumber(1, 1024),
+    PROCTOR_DATABASE_URL: z
+      .string()
+      .regex(/^postgres(ql)?:\/\//, { error: 'must be a URL such as postgres://user:password@host:5432/proctor' }),
+    PROCTOR_SECRET: z.string(),
+    PROCTOR_LOG_LEVEL: oneOf(logLevels),
+    PROCTOR_TEMPORAL_PATH: path,
+    PROCTOR_BWRAP_PATH: path,
+    TEMPORAL_ADDRESS: z
+      .string()
+      .regex(/^(\[[\da-f:.]+\]|[\w.-]+)(:\d{1,5})?$/i, { error: 'must be a host and a port, such as localhost:7233' }),
+    TEMPORAL_NAMESPACE: z.string(),
+  })
+  .partial();
+
+export function loadConfig(env: NodeJS.ProcessEnv = process.env): Config {
+  const { data: set, error } = variables.safeParse(Object.fromEntries(Object.entries(env).filter(([, text]) => text)));
+  if (error) throw new InputError(error.issues.map((issue) => `${String(issue.path[0])} ${issue.message}`).join('\n'));
+
+  const folders = envPaths('proctor', { suffix: '' });
+  return {
+    home: set.PROCTOR_HOME ?? folders.data,
+    cache: set.PROCTOR_CACHE ?? folders.cache,
+    host: set.PROCTOR_HOST ?? '127.0.0.1',
+    port: set.PROCTOR_PORT ?? 7470,
+    token: set.PROCTOR_TOKEN ?? null,
+    url: set.PROCTOR_URL ?? null,
+    sandbox: set.PROCTOR_SANDBOX ?? null,
+    image: set.PROCTOR_IMAGE ?? null,
+    concurrency: set.PROCTOR_CONCURRENCY ?? 4,
+    databaseUrl: set.PROCTOR_DATABASE_URL ?? null,
+    secret: set.PROCTOR_SECRET ?? null,
+    temporalAddress: set.TEMPORAL_ADDRESS ?? null,
+    temporalNamespace: set.TEMPORAL_NAMESPACE ?? 'default',
+    logLevel: set.PROCTOR_LOG_LEVEL ?? 'info',
+    programs: { temporal: set.PROCTOR_TEMPORAL_PATH ?? null, bwrap: set.PROCTOR_BWRAP_PATH ?? null },
+  };
+}

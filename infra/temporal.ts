@@ -1,0 +1,118 @@
+import { once } from 'node:events';
+import { createConnection } from 'node:net';
+import { join } from 'node:path';
+import { Connection } from '@temporalio/client';
+import { msToTs } from '@temporalio/common';
+import type { Logger } from 'pino';
+import { withDeadline } from '../activities/awake-clock.ts';
+import { messageOf, UnavailableError } from '../core/errors.ts';
+import type { Config } from './config.ts';
+import { lockData, supervise } from './embedded/supervise.ts';
+import { choosePorts, type TemporalPorts } from './embedded/temporal-ports.ts';
+import { prepareHome } from './home.ts';
+import { findProgram } from './programs.ts';
+
+export interface Temporal {
+  address: string;
+  namespace: string;
+  uiUrl: string | null;
+  embedded: boolean;
+  stop(): Promise<void>;
+}
+
+/** The dev server has no authentication. */
+const loopback = '127.0.0.1';
+const embeddedNamespace = 'default';
+const retention = '30 days';
+const connectMs = 10_000;
+
+const pragmas = { journal_mode: 'wal', synchronous: 'normal' };
+
+const dynamicConfig = {
+  'history.transferProcessorMaxPollRPS': 1000,
+  'system.enableActivityEagerExecution': true,
+  'matching.numTaskqueueReadPartitions': 1,
+  'matching.numTaskqueueWritePartitions': 1,
+};
+
+export function startTemporal(config: Config, log: Logger): Promise<Temporal> {
+  const { temporalAddress, temporalNamespace } = config;
+  return temporalAddress ? reachExternal(temporalAddress, temporalNamespace) : startEmbedded(config, log);
+}
+
+async function reachExternal(address: string, namespace: string): Promise<Temporal> {
+  try {
+    await withConnection(address, ({ workflowService }) => workflowService.describeNamespace({ namespace }));
+  } catch (cause) {
+    throw new UnavailableError(
+      `the namespace "${namespace}" of Temporal at ${address} cannot be used (${messageOf(cause)}); ` +
+        'start the server, or correct TEMPORAL_ADDRESS and TEMPORAL_NAMESPACE',
+      { cause },
+    );
+  }
+  return { address, namespace, uiUrl: null, embedded: false, stop: () => Promise.resolve() };
+}
+
+async function startEmbedded(config: Config, log: Logger): Promise<Temporal> {
+  prepareHome(config);
+  const program = await findProgram('temporal', { config, progress: (line) => log.info(line) });
+  const file = join(config.home, 'temporal.db');
+  const lock = await lockData(file);
+  try {
+    const ports = await choosePorts(config.home, loopback);
+    const server = await supervise(
+      {
+        name: 'the embedded Temporal server',
+        command: [program, ...devServerArguments(file, ports)],
+        probe: () => prepareNamespace(ports.grpc),
+        // Its orderly stop takes a second or more, and saves nothing that the file does not hold already.
+        stopSignal: 'SIGKILL',
+      },
+      lock,
+      log,
+    );
+    return {
+      address: `${loopback}:${ports.grpc}`,
+      namespace: embeddedNamespace,
+      uiUrl: `http://${loopback}:${ports.ui}`,
+      embedded: true,
+      stop: () => server.stop().finally(lock.release),
+    };
+  } catch (error) {
+    lock.release();
+    throw error;
+  }
+}
+
+function devServerArguments(file: string, ports: TemporalPorts): string[] {
+  const each = (flag: string, values: object): string[] =>
+    Object.entries(values).flatMap(([key, value]) => [flag, `${key}=${value}`]);
+  return [
+    ...['server', 'start-dev', '--db-filename', file],
+    ...['--ip', loopback, '--port', String(ports.grpc), '--ui-port', String(ports.ui)],
+    ...each('--sqlite-pragma', pragmas),
+    ...each('--dynamic-config-value', dynamicConfig),
+  ];
+}
+
+async function prepareNamespace(port: number): Promise<void> {
+  // gRPC would wait a second before trying a refused port again.
+  const socket = createConnection(port, loopback);
+  await once(socket, 'connect').finally(() => socket.destroy());
+
+  await withConnection(`${loopback}:${port}`, ({ workflowService }) =>
+    workflowService.updateNamespace({
+      namespace: embeddedNamespace,
+      config: { workflowExecutionRetentionTtl: msToTs(retention) },
+    }),
+  );
+}
+
+async function withConnection(address: string, use: (connection: Connection) => Promise<unknown>): Promise<void> {
+  const connection = Connection.lazy({ address, interceptors: [] });
+  try {
+    await withDeadline({ ms: connectMs, what: 'connecting' }, () => use(connection));
+  } finally {
+    await connection.close();
+  }
+}

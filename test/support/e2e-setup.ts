@@ -1,0 +1,6 @@
+import { execFileSync } from 'node:child_process';
+import { packageRoot } from '../../infra/package-root.ts';
+
+export default function setup(): void {
+  execFileSync(process.execPath, ['infra/bootstrap.mjs', '--build'], { cwd: packageRoot, stdio: 'inherit' });
+}
