@@ -6,6 +6,7 @@ import { scripted } from './model-server.ts';
 test.each<[ScriptedAnswer, string, string | null]>([
   [{ calls: [{ name: 'bash', input: { command: 'echo ready' } }] }, 'ok', null],
   [{ text: 'echo ready' }, 'degraded', '--jinja'],
+  [{ text: 'The same count with and without tools', usage: { input: 24, output: 9 } }, 'degraded', 'chat template'],
   [{ calls: [{ name: 'bash', input: '{"comm' }] }, 'degraded', 'trained to call tools'],
   [{ status: 429 }, 'degraded', '--max-concurrent'],
   [{ status: 401 }, 'fatal', 'set MOCK_KEY'],

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
+import { createRequire } from 'node:module';
 import { type AddressInfo, connect, createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Agent, getGlobalDispatcher, setGlobalDispatcher } from 'undici';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { askModel } from '../../../activities/models/ask-model.ts';
 import { connectionError } from '../../../activities/models/connection-error.ts';
@@ -94,15 +94,16 @@ test("the provider's timeout ends a request, and the server sees the client go",
   await expect.poll(() => seen?.aborted).toBe(true);
 });
 
-test("slow headers and a slow body outlast the HTTP client's own timeouts", async () => {
-  const usual = getGlobalDispatcher();
-  setGlobalDispatcher(new Agent({ headersTimeout: 1, bodyTimeout: 1 }));
-  onTestFinished(() => setGlobalDispatcher(usual));
+test("slow headers and a slow body outlast the HTTP client's own limit of five minutes", async () => {
+  const undiciClock: { tick(ms: number): void } = createRequire(import.meta.url)('undici/lib/util/timers.js');
+  const passAnHour = async (): Promise<void> => {
+    await sleep(50);
+    for (let minutes = 0; minutes < 60; minutes++) undiciClock.tick(60_000);
+  };
   const baseUrl = await listen(async (_, response) => {
-    // undici looks at its timeouts about once a second.
-    await sleep(1200);
+    await passAnHour();
     response.write(hello.slice(0, 9));
-    await sleep(1200);
+    await passAnHour();
     response.end(hello.slice(9));
   });
   expect((await replyFrom(endpointAt(baseUrl))).parts).toEqual([{ type: 'text', text: 'hello' }]);

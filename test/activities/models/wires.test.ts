@@ -127,6 +127,16 @@ test('Responses reasoning goes back encrypted, and the provider stores nothing',
   });
 });
 
+test('a Responses message states its type, as llama.cpp demands', async () => {
+  const body = await secondRequest('responses', answerOn('responses', { empty: true }));
+  expect(body?.input).toContainEqual(expect.objectContaining({ type: 'message', role: 'assistant' }));
+});
+
+test('a Responses call with no item id, as llama.cpp sends it, is read', async () => {
+  const { endpoint } = await answering({ status: 200, body: { output: [functionCall] } }, 'responses');
+  expect((await replyFrom(endpoint)).parts).toMatchObject([{ id: 'call_1', name: 'bash', input }]);
+});
+
 test("Gemini's thought signature goes back on its call", async () => {
   expect(await secondRequest('gemini')).toMatchObject({ contents: [{}, { parts: [signedCall] }, {}, {}] });
 });
