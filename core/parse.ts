@@ -1,10 +1,11 @@
-import { closest, distance } from 'fastest-levenshtein';
+import { distance } from 'fastest-levenshtein';
 import { z } from 'zod';
 import { InputError } from './errors.ts';
 
 type Issue = z.core.$ZodIssue;
 
 const problemsShown = 5;
+const noNearName = 'The choices are';
 
 const typeNames: Record<string, string> = {
   string: 'text',
@@ -43,11 +44,11 @@ export function quote(name: string, longest = 120): string {
 /** Points from a wrong name to the nearest valid one, and lists them all when none is near. */
 export function suggest(name: string, valid: readonly string[]): string {
   if (valid.length === 0) return 'none is expected here';
-  const start = name.slice(0, 64);
-  const nearest = closest(start, valid);
+  const distanceTo = (choice: string): number => distance(name.slice(0, 200).toLowerCase(), choice.toLowerCase());
+  const nearest = valid.reduce((best, choice) => (distanceTo(choice) < distanceTo(best) ? choice : best));
   const question = `did you mean ${quote(nearest)}?`;
-  const isNear = distance(start, nearest) <= Math.max(2, nearest.length / 3);
-  return isNear || valid.length === 1 ? question : `${question} The choices are ${valid.join(', ')}`;
+  const isNear = distanceTo(nearest) <= Math.max(2, nearest.length / 3);
+  return isNear ? question : `${question} ${noNearName} ${valid.join(', ')}`;
 }
 
 /** Replaces a union's failure with the problems of the alternative that the user most likely meant. */
@@ -57,8 +58,13 @@ function innermost(issue: Issue): Issue[] {
   if (issue.code !== 'invalid_union') return [issue];
   const [likeliest] = issue.errors
     .filter((problems) => !problems.some(isWrongKindOfValue))
-    .sort((a, b) => a.length - b.length);
+    .sort((a, b) => unlikeliness(a) - unlikeliness(b));
   return likeliest ? likeliest.flatMap(within) : [issue];
+}
+
+/** A key that is nothing like an alternative's own counts against it more than a misspelt one does. */
+function unlikeliness(problems: readonly Issue[]): number {
+  return problems.length + problems.filter((problem) => problem.message.includes(noNearName)).length;
 }
 
 function isWrongKindOfValue(issue: Issue): boolean {

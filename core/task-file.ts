@@ -63,7 +63,7 @@ const environmentTable = z
     for (const key of ['memory', 'storage'] as const) {
       const [legacy, current] = [environment[key], environment[`${key}_mb`]];
       if (legacy && current && legacy !== current) {
-        context.addIssue({ code: 'custom', path: [key], message: `disagrees with "${key}_mb"; keep one of them` });
+        context.addIssue({ code: 'custom', path: [key], message: `is not the same as "${key}_mb"; keep one of them` });
       }
     }
   });

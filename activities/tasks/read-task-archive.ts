@@ -59,11 +59,12 @@ function readText(tree: TaskTree, path: string, source: string): string {
   const entry = tree.get(path);
   if (entry?.kind !== 'file') throw new InputError(`${source}/${path}: this file is missing; every task needs one`);
 
-  const notUtf8 = new InputError(`${source}/${path}: this is not UTF-8 text; save it as UTF-8`);
-  if (entry.content.includes(0)) throw notUtf8;
+  if (entry.content.includes(0)) {
+    throw new InputError(`${source}/${path}: this has NUL bytes, as UTF-16 does; save it as UTF-8 without them`);
+  }
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(entry.content);
   } catch {
-    throw notUtf8;
+    throw new InputError(`${source}/${path}: this is not UTF-8 text; save it as UTF-8`);
   }
 }

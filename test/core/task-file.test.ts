@@ -1,0 +1,136 @@
+import { describe, expect, test } from 'vitest';
+import { parseTaskFile, type TaskSettings } from '../../core/task-file.ts';
+
+const parse = (...lines: string[]): TaskSettings => parseTaskFile(lines.join('\n'), 'task.toml');
+const hostVariable = (inside: string): string => `\${${inside}}`;
+const unit = '[[proctor.checks]]\nid = "unit"\nrun = "true"';
+
+describe('task.toml', () => {
+  test('an empty file is a Harbor task with one reward check', () => {
+    expect(parse()).toEqual({
+      name: null,
+      environment: { image: null, workdir: null, network: 'default', cpus: null, memoryMb: null, env: {} },
+      verifierEnv: {},
+      solutionEnv: {},
+      budget: {},
+      ignore: [],
+      protected: [],
+      smoke: null,
+      checks: [
+        { id: 'reward', kind: 'reward', run: 'bash -c /tests/test.sh', weight: 1, needs: [], timeoutSeconds: 600 },
+      ],
+    });
+  });
+
+  test("reads Harbor's fields, and accepts those that describe, are unknown or ask for nothing", () => {
+    const settings = parse(
+      'version = "1.0"\nsource = "x"\nartifacts = []\nnovel = 1',
+      '[task]\nname = "org/name"\nauthors = [{ name = "A" }]\n[metadata]\ntags = ["a"]',
+      '[verifier]\nenvironment_mode = "separate"\nenv = { A = "1" }\n[solution]\nenv = { B = "2" }',
+      '[environment]\ndocker_image = "node:22"\nworkdir = "/usr/src/app/"\ncpus = 0.5\nmemory = "2G"\nstorage = "10G"',
+      'gpus = 0\nmcp_servers = []\nbuild_timeout_sec = 600.0\nos = "linux"\nnovel = 1',
+      `env = { LEVEL = "${hostVariable('LEVEL:-info')}", EMPTY = "${hostVariable('EMPTY:-')}" }`,
+    );
+    expect(settings).toMatchObject({ name: 'org/name', verifierEnv: { A: '1' }, solutionEnv: { B: '2' } });
+    expect(settings.environment).toEqual({
+      image: 'node:22',
+      workdir: '/usr/src/app',
+      network: 'default',
+      cpus: 0.5,
+      memoryMb: 2048,
+      env: { LEVEL: 'info', EMPTY: '' },
+    });
+  });
+
+  test("the agent's timeout is the default for the budget's seconds", () => {
+    const budgetOf = (budget: string): unknown => parse('agent.timeout_sec = 60', `proctor.budget = ${budget}`).budget;
+    expect(budgetOf('{ turns = 5 }')).toEqual({ turns: 5, seconds: 60 });
+    expect(budgetOf('{ seconds = 9 }')).toEqual({ seconds: 9 });
+  });
+
+  test("a check has its own timeout, or else the verifier's", () => {
+    const { checks } = parse(
+      'verifier.timeout_sec = 30',
+      `${unit}\nkind = "command"\ntimeout_sec = 5\nnot_attempted_exit = 3`,
+      '[[proctor.checks]]\nid = "speed"\nkind = "reward"\nreward_key = "speed"\nneeds = ["unit"]',
+    );
+    expect(checks).toMatchObject([
+      { timeoutSeconds: 5, notAttemptedExit: 3 },
+      { timeoutSeconds: 30, rewardKey: 'speed', needs: ['unit'] },
+    ]);
+  });
+
+  test("a folder's glob may end in a slash", () => {
+    expect(parse('proctor.ignore = ["node_modules/"]').ignore).toEqual(['node_modules']);
+  });
+
+  test.each([
+    ['[proctor]', 'none'],
+    ['environment.allow_internet = false', 'none'],
+    ['environment.allow_internet = true\n[proctor]', 'public'],
+    ['environment = { allow_internet = true, network_mode = "no-network" }', 'none'],
+    ['agent.network_mode = "public"', 'public'],
+    ['agent.network_mode = "no-network"\nverifier.network_mode = "no-network"', 'none'],
+  ])('%j has the network %j', (toml, network) => {
+    expect(parse(toml).environment.network).toBe(network);
+  });
+
+  test.each([
+    'proctor.setup = "npm ci"',
+    'proctor.repo = { url = "u", commit = "c" }',
+    'steps = [{ name = "one" }]',
+    'artifacts = ["/out"]',
+    'agent.user = 0',
+    'verifier.user = "root"',
+    'verifier.environment_mode = "shared"',
+    'verifier.environment = {}',
+    'verifier.collect = [{ command = "x" }]',
+    'environment.gpus = 1',
+    'environment.tpu = { type = "v4" }',
+    'environment.mcp_servers = [{ name = "m" }]',
+    'environment.skills_dir = "/skills"',
+    'environment.healthcheck = { command = "true" }',
+    'environment.network_mode = "allowlist"',
+    'agent.allowed_hosts = ["example.com"]',
+    'environment.os = "windows"',
+  ])('refuses %s by name', (line) => {
+    expect(() => parse(line)).toThrow(new RegExp(`^task.toml: "${line.split(' ')[0]}" .*not supported`));
+  });
+
+  test.each(['/', '/tests', '/logs/agent', '/solution/', '/usr', '/etc', '/proc/1', 'app', '/app/../etc', '//usr'])(
+    'refuses the workdir %s',
+    (path) => {
+      expect(() => parse(`environment.workdir = "${path}"`)).toThrow('task.toml: "environment.workdir" ');
+    },
+  );
+
+  test.each([
+    ['[agent\n', 'line 1, column 7'],
+    ['[Procter]', 'it has an unknown key "Procter"; did you mean "proctor"?'],
+    ['proctor.protect = []', '"proctor" has an unknown key "protect"; did you mean "protected"?'],
+    ['proctor.protected = ["../x"]', '"proctor.protected[0]" must be relative to the working directory'],
+    ['proctor.ignore = ["!keep"]', '"proctor.ignore[0]" must not start with "!"'],
+    ['proctor.smoke = "a\\u0000"', '"proctor.smoke" must not contain a NUL'],
+    ['task.name = "a\\nb"', '"task.name" must not contain control characters'],
+    ['environment = { memory = "1G", memory_mb = 512 }', '"environment.memory" is not the same as "memory_mb"'],
+    ['environment.memory = "lots"', '"environment.memory" must be a size such as "2G"'],
+    ['environment.env."A B" = "1"', '"environment.env[\\"A B\\"]" is not a variable name'],
+    [
+      `verifier.env.KEY = "${hostVariable('KEY')}"`,
+      `"verifier.env.KEY" is "${hostVariable('KEY')}", but host variables`,
+    ],
+    ['agent.network_mode = "no-network"', '"network_mode" is "no-network" for [agent] and "public" for [verifier]'],
+    ['[[proctor.checks]]\nkind = "reward"', 'check number 1: "id" is missing'],
+    [`${unit}\nkind = "test"`, 'check "unit": "kind" must be "command", "tests" or "reward"'],
+    [`${unit}\nkind = "tests"`, 'check "unit": "report" is missing; a tests check needs the path of its JUnit file'],
+    [`${unit}\nkind = "tests"\nreport = "r.xml"`, 'check "unit": "report" must be an absolute path'],
+    [`${unit}\nkind = "tests"\nreport = "/logs/*.xml"`, 'check "unit": "report" must name one file'],
+    [`${unit}\nkind = "command"\nwieght = 2`, 'check "unit": it has an unknown key "wieght"; did you mean "weight"?'],
+    [`${unit}\nkind = "command"\nweight = 0`, 'check "unit": "weight" must be more than 0'],
+    [`${unit}\nkind = "command"\nweight = inf`, 'check "unit": "weight" must be a number, not Infinity'],
+    [`${unit}\nkind = "command"\nexpect = "("`, 'check "unit": "expect" is not a JavaScript regular expression'],
+    [`${unit}\nkind = "command"\nneeds = ["unit"]`, 'check "unit" needs "unit"'],
+  ])('explains what is wrong with %j', (toml, message) => {
+    expect(() => parse(toml)).toThrow(`task.toml: ${message}`);
+  });
+});
