@@ -50,6 +50,13 @@ export interface Backend {
   list(): Promise<{ name: string; runId: string }[]>;
 }
 
+/** Sandbox names and job ids become file names and shell words. */
+export function assertPlainName(name: string): void {
+  if (!/^[\w.-]+$/.test(name) || /^\.+$/.test(name)) {
+    throw new RangeError(`"${name}" cannot name a sandbox or a job; use letters, digits, dots, dashes and underscores`);
+  }
+}
+
 /** The sandbox no longer exists or runs: something outside ended it. */
 export class SandboxLostError extends Error {
   override readonly name: string = 'SandboxLostError';

@@ -24,8 +24,9 @@ export interface JobResult {
   elapsedMs: number;
 }
 
-/** A job's stdout and stderr as well-formed text, with a marker where bytes were left out. */
+/** A job's stdout and stderr as text that Postgres accepts, with a marker where bytes were left out. */
 export function outputText({ head, tail, outputBytes }: JobResult): string {
   const omitted = outputBytes - head.length - tail.length;
-  return omitted <= 0 ? head.toString() : `${head}\n[${omitted} bytes omitted]\n${tail}`;
+  const text = omitted > 0 ? `${head}\n[${omitted} bytes omitted]\n${tail}` : head.toString();
+  return text.replaceAll('\0', '\uFFFD');
 }

@@ -1,12 +1,146 @@
+import { closeSync, openSync, readdirSync, readFileSync } from 'node:fs';
+import { readFile, writeFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { createRepository, git } from './git.ts';
+import { type GitFiles, ordinaryFolder, toGitFiles, toTree } from './git-layout.ts';
+import { Importer } from './importer.ts';
+import type { Tree } from './tree.ts';
+
 export interface PackFile {
   name: string;
   content: Buffer;
 }
 
-export declare class SnapshotStore {
-  static open(folder: string, stored: AsyncIterable<PackFile> | Iterable<PackFile>): Promise<SnapshotStore>;
-  unsaved(): Promise<PackFile[]>;
-  markSaved(files: PackFile[]): void;
-  diff(from: string, to: string): Promise<Buffer>;
-  close(): Promise<void>;
+const packLog = 'pack-log';
+
+/** One run's snapshots, as commits in a bare git repository. It is only a cache of the packs that were saved. */
+export class SnapshotStore {
+  readonly #folder: string;
+  readonly #saved: Set<string>;
+  readonly #unsaved = new Set<string>();
+  /** Read from where the last read stopped. Listing the folder instead would cost more with every turn. */
+  readonly #packLog: number;
+  #importer: Importer | undefined;
+  #latest: { snapshot: string; files: GitFiles } | undefined;
+  #closed = false;
+
+  private constructor(folder: string, saved: Set<string>) {
+    this.#folder = folder;
+    this.#saved = saved;
+    this.#packLog = openSync(join(folder, packLog), 'a+');
+  }
+
+  /** Wipes `folder` and fills it with the stored packs. */
+  static async open(folder: string, stored: AsyncIterable<PackFile> | Iterable<PackFile>): Promise<SnapshotStore> {
+    await createRepository(folder);
+    const saved = new Set<string>();
+    for await (const { name, content } of stored) {
+      if (!/^pack-[0-9a-f]{40}\.(pack|idx)$/.test(name)) throw new RangeError(`"${name}" is not the name of a pack`);
+      await writeFile(join(folder, 'objects/pack', name), content);
+      saved.add(name);
+    }
+    return new SnapshotStore(resolve(folder), saved);
+  }
+
+  /** Every pack and index not yet marked as saved. Later snapshots may need any of them. */
+  async unsaved(): Promise<PackFile[]> {
+    this.#assertOpen();
+    this.#notePacks(readFileSync(this.#packLog, 'latin1').match(/pack-[0-9a-f]{40}/g) ?? []);
+    return Promise.all(
+      [...this.#unsaved].map(async (name) => ({
+        name,
+        content: await readFile(join(this.#folder, 'objects/pack', name)),
+      })),
+    );
+  }
+
+  markSaved(files: readonly Pick<PackFile, 'name'>[]): void {
+    for (const { name } of files) {
+      this.#saved.add(name);
+      this.#unsaved.delete(name);
+    }
+  }
+
+  /** A patch of the ordinary files that `git apply` takes. */
+  async diff(from: string, to: string): Promise<Buffer> {
+    const options = ['-r', '--patch', '--binary', '--no-renames', `--relative=${ordinaryFolder}`];
+    return git(this.#folder, ['diff-tree', ...options, checked(from), checked(to)]);
+  }
+
+  async readTree(snapshot: string): Promise<Tree> {
+    return toTree(await this.#filesOf(snapshot));
+  }
+
+  /** Commits a tree whose blobs were added. Gives `parent` itself if that holds the same. */
+  async writeTree(parent: string | null, tree: Tree): Promise<string> {
+    const before: GitFiles = parent === null ? new Map() : await this.#filesOf(parent);
+    const files = toGitFiles(tree);
+    const removed = [...before.keys()].filter((path) => !files.has(path));
+    const written: GitFiles = new Map();
+    for (const [path, file] of files) {
+      const old = before.get(path);
+      if (old?.blob !== file.blob || old.gitMode !== file.gitMode) written.set(path, file);
+    }
+    const isUnchanged = parent !== null && removed.length === 0 && written.size === 0;
+    const snapshot = isUnchanged ? parent : await this.#runningImporter().commit(parent, removed, written);
+    this.#latest = { snapshot, files };
+    return snapshot;
+  }
+
+  addBlobs(blobs: readonly Uint8Array[]): Promise<void> {
+    return this.#runningImporter().addBlobs(blobs);
+  }
+
+  async readBlobs(blobs: readonly string[]): Promise<Buffer[]> {
+    const output = await git(this.#folder, ['cat-file', '--batch'], blobs.map((blob) => `${blob}\n`).join(''));
+    let position = 0;
+    return blobs.map((blob) => {
+      const start = output.indexOf('\n', position) + 1;
+      const size = / blob (\d+)\n$/.exec(output.toString('latin1', position, start))?.[1];
+      if (size === undefined) throw new Error(`the stored packs lack the blob ${blob}`);
+      position = start + Number(size) + 1;
+      return output.subarray(start, position - 1);
+    });
+  }
+
+  async close(): Promise<void> {
+    if (this.#closed) return;
+    this.#closed = true;
+    closeSync(this.#packLog);
+    await this.#importer?.close();
+  }
+
+  async #filesOf(snapshot: string): Promise<GitFiles> {
+    if (this.#latest?.snapshot === snapshot) return this.#latest.files;
+    const listing = await git(this.#folder, ['ls-tree', '-r', '-z', '--long', checked(snapshot)]);
+    const records = listing.toString('latin1').matchAll(/(\d+) blob (\w+) +(\w+)\t([^\0]*)\0/g);
+    return new Map(
+      [...records].map(([, gitMode = '', blob = '', size, path = '']) => [path, { gitMode, blob, size: Number(size) }]),
+    );
+  }
+
+  #runningImporter(): Importer {
+    this.#assertOpen();
+    if (this.#importer?.running) return this.#importer;
+    // An importer that was killed may have completed a pack without logging it.
+    const indexes = readdirSync(join(this.#folder, 'objects/pack')).filter((name) => /^pack-.*\.idx$/.test(name));
+    this.#notePacks(indexes.map((name) => name.replace('.idx', '')));
+    this.#importer = new Importer(this.#folder, packLog);
+    return this.#importer;
+  }
+
+  #notePacks(packs: readonly string[]): void {
+    for (const name of packs.flatMap((pack) => [`${pack}.pack`, `${pack}.idx`])) {
+      if (!this.#saved.has(name)) this.#unsaved.add(name);
+    }
+  }
+
+  #assertOpen(): void {
+    if (this.#closed) throw new Error('the snapshot store was closed');
+  }
+}
+
+function checked(snapshot: string): string {
+  if (!/^[0-9a-f]{40}$/.test(snapshot)) throw new RangeError(`"${snapshot}" is not the id of a snapshot`);
+  return snapshot;
 }

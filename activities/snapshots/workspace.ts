@@ -1,10 +1,46 @@
+import { globMatcher } from '../../core/globs.ts';
+import { type ByteString, toText } from '../sandbox/byte-strings.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
+import { type Readings, scan } from './capture.ts';
+import type { Scope } from './listing.ts';
+import { restoreTree, withProtected } from './restore.ts';
 import type { SnapshotStore } from './store.ts';
 
-export declare class SnapshotTooLargeError extends Error {}
+export { SnapshotTooLargeError } from './too-large.ts';
 
-export declare class Workspace {
-  constructor(sandbox: Sandbox, store: SnapshotStore, options: { workdir: string; ignore: string[] });
-  capture(parent: string | null): Promise<string>;
-  restore(snapshot: string, options?: { protect: { globs: string[]; from: string } }): Promise<void>;
+/** A sandbox's working directory, as snapshots see it. Keep one for as long as the sandbox: it reads only changes. */
+export class Workspace {
+  readonly #scope: Scope;
+  readonly #store: SnapshotStore;
+  #readings: Readings = new Map();
+
+  constructor(sandbox: Sandbox, store: SnapshotStore, { workdir, ignore }: { workdir: string; ignore: string[] }) {
+    this.#scope = { sandbox, workdir, ignore, isIgnored: pathMatcher(ignore) };
+    this.#store = store;
+  }
+
+  /** Gives the id of a snapshot of the workspace, which is `parent` itself if that holds the same. */
+  async capture(parent: string | null): Promise<string> {
+    const earlier = this.#readings;
+    // A failure may mean that the store lost blobs, so only a success leaves readings to rely on.
+    this.#readings = new Map();
+    const { tree, readings } = await scan(this.#scope, this.#store, earlier);
+    const snapshot = await this.#store.writeTree(parent, tree);
+    this.#readings = readings;
+    return snapshot;
+  }
+
+  /** Makes the workspace equal a snapshot, but for ignored paths, and for protected ones, which follow `from`. */
+  async restore(snapshot: string, { protect }: { protect?: { globs: string[]; from: string } } = {}): Promise<void> {
+    let tree = await this.#store.readTree(snapshot);
+    if (protect && protect.globs.length > 0) {
+      tree = withProtected(tree, await this.#store.readTree(protect.from), pathMatcher(protect.globs));
+    }
+    await restoreTree(this.#scope, this.#store, tree);
+  }
+}
+
+function pathMatcher(globs: readonly string[]): (path: ByteString) => boolean {
+  const matches = globMatcher(globs);
+  return (path) => matches(toText(path));
 }
