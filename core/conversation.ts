@@ -44,6 +44,13 @@ export type Message =
   | { role: 'assistant'; parts: ReplyPart[] }
   | { role: 'tool'; results: { id: string; name: string; text: string; isError: boolean }[] };
 
+export interface ToolDefinition {
+  name: string;
+  description: string;
+  /** A JSON Schema. */
+  inputSchema: object;
+}
+
 export const samplingSchema = z.strictObject({
   temperature: z.number().min(0).max(2).optional(),
   topP: z.number().min(0).max(1).optional(),

@@ -21,7 +21,7 @@ const baseUrlSchema = z
   .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), 'take the credentials out of the URL and give an API key instead')
   .refine((url) => !/[?#]/.test(url), 'take the query or fragment out of the URL, since paths are added to its end');
 
-const apiKeySchema = z
+export const apiKeySchema = z
   .string()
   .trim()
   .min(1, 'the key is empty')
@@ -64,6 +64,12 @@ export const providerChangeSchema = z
   .strictObject({ ...settings, apiKey: apiKeySchema.nullable().describe('Null removes the stored key') })
   .partial();
 export type ProviderChange = z.infer<typeof providerChangeSchema>;
+
+export const keySourceSchema = z
+  .enum(['stored', 'lent', 'environment', 'unreadable'])
+  .nullable()
+  .describe('Where its key comes from; unreadable is a stored key that was encrypted under another PROCTOR_SECRET');
+export type KeySource = z.infer<typeof keySourceSchema>;
 
 export const modelSettingsSchema = z.strictObject({
   contextWindow: z.int32().positive().nullable().describe('In tokens; null when unknown'),

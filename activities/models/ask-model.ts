@@ -1,5 +1,5 @@
 import type { JSONSchema7, LanguageModelV3CallOptions } from '@ai-sdk/provider';
-import type { Message, Reply, Sampling } from '../../core/conversation.ts';
+import type { Message, Reply, Sampling, ToolDefinition } from '../../core/conversation.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Provider, Wire } from '../../core/provider.ts';
 import { DeadlineError, withDeadline } from '../awake-clock.ts';
@@ -12,20 +12,12 @@ import { replyOf } from './reply.ts';
 import { post } from './transport.ts';
 import type { WireModule } from './wires/wire.ts';
 
-export { unsupportedOptions } from '../../core/unsupported-options.ts';
 export type { ModelFailure };
 
 export interface Endpoint {
   provider: Provider;
   model: string;
   apiKey: string | null;
-}
-
-export interface ToolDefinition {
-  name: string;
-  description: string;
-  /** A JSON Schema. */
-  inputSchema: object;
 }
 
 export interface ModelRequest {

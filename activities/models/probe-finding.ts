@@ -1,11 +1,8 @@
+import type { Finding } from '../../core/preflight.ts';
 import type { Endpoint } from './ask-model.ts';
 import type { FailureKind, ModelFailure } from './model-failure.ts';
 
-export interface Finding {
-  status: 'ok' | 'degraded' | 'fatal';
-  detail: string;
-  remedy: string | null;
-}
+export type { Finding };
 
 export function nameOf({ provider, model }: Endpoint): string {
   return `${provider.key}/${model}`;

@@ -1,5 +1,6 @@
+import type { ToolDefinition } from '../../core/conversation.ts';
 import { type Reply, toolCallsOf } from '../../core/conversation.ts';
-import { askModel, type Endpoint, type ModelRequest, type ToolDefinition } from './ask-model.ts';
+import { askModel, type Endpoint, type ModelRequest } from './ask-model.ts';
 import { type Finding, nameOf, remedyFor } from './probe-finding.ts';
 
 const bash: ToolDefinition = {

@@ -1,5 +1,5 @@
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { unsupportedOptions } from '../../../activities/models/ask-model.ts';
+import { unsupportedOptions } from '../../../core/unsupported-options.ts';
 import { type Sampling, toolCallsOf } from '../../../core/conversation.ts';
 import { type Wire, wireSchema } from '../../../core/provider.ts';
 import type { RawAnswer } from '../../../infra/scripted-model.ts';

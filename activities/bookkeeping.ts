@@ -1,0 +1,43 @@
+import { conclusionOf } from '../core/conclusion.ts';
+import type { NewEvent, RunError } from '../core/events.ts';
+import type { Score } from '../core/score.ts';
+import { done, hold, type RunRef, type Step } from '../core/steps.ts';
+import type { StepContext } from './context.ts';
+import { mayWork } from './places.ts';
+
+/** Waits for a place, and gives the worker that it is on. */
+export async function admit(context: StepContext): Promise<Step<string>> {
+  return (await mayWork(context)) ? done(findWorker(context)) : hold;
+}
+
+export function findWorker({ run, worker }: StepContext): string {
+  return run.log.status.worker ?? worker;
+}
+
+/** A monolithic run is a plan of one subtask. */
+export async function makePlan({ run }: StepContext): Promise<string[]> {
+  const subtasks = [{ id: 'main' }];
+  const events: NewEvent[] = [
+    { type: 'planned', subtasks },
+    { type: 'phase', phase: 'dispatch' },
+  ];
+  await run.log.append(events, { key: 'plan' });
+  return subtasks.map(({ id }) => id);
+}
+
+export async function recordFailure({ run }: StepContext, { error }: RunRef & { error: RunError }): Promise<void> {
+  await run.log.append([{ type: 'failed', error }], { key: `failed/${error.source}` });
+}
+
+export async function recordScore(
+  { run: { log, task }, placesChanged }: StepContext,
+  { cancelled }: RunRef & { cancelled: boolean },
+): Promise<Score | null> {
+  const ending = (): NewEvent[] =>
+    cancelled
+      ? [{ type: 'ended', state: 'cancelled', checks: log.status.checks, score: null }]
+      : [{ type: 'phase', phase: 'score' }, conclusionOf(task.checks, log.status, log.events)];
+  await log.append(ending, { key: 'end' });
+  placesChanged();
+  return log.status.score;
+}

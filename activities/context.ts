@@ -1,0 +1,42 @@
+import type { RunError } from '../core/events.ts';
+import type { BackendName } from '../core/run.ts';
+import type { Database } from '../db/database.ts';
+import type { ProviderRegistry } from '../db/providers.ts';
+import type { ProviderSlots } from './models/provider-slots.ts';
+import type { OpenRun } from './open-run.ts';
+import type { Backend } from './sandbox/backend.ts';
+
+/** What a worker gives its activities. */
+export interface Dependencies {
+  db: Database;
+  worker: string;
+  providers: ProviderRegistry;
+  slots: ProviderSlots;
+  backend(name: BackendName): Promise<Backend>;
+  /** Where snapshots are cached while their run is open. */
+  snapshotsFolder: string;
+  /** Called when a place may have come free, or a run has come to want one. */
+  placesChanged(): void;
+}
+
+/** What each step of a run works with. */
+export interface StepContext extends Dependencies {
+  /** With its log freshly read. */
+  run: OpenRun;
+  /** Names the step in the log, the same on every attempt. */
+  step: string;
+  /** Aborts when the run is cancelled or the worker stops, and not when an attempt merely times out. */
+  signal: AbortSignal;
+}
+
+/** A failure of infrastructure that trying again cannot mend. */
+export class FatalError extends Error {
+  override readonly name: string = 'FatalError';
+
+  constructor(
+    readonly source: RunError['source'],
+    message: string,
+  ) {
+    super(message);
+  }
+}

@@ -1,0 +1,102 @@
+import { activityInfo } from '@temporalio/activity';
+import type { RunError } from '../core/events.ts';
+import type { RunRef, Step } from '../core/steps.ts';
+import { Attempts } from './attempts.ts';
+import { admit, findWorker, makePlan, recordFailure, recordScore } from './bookkeeping.ts';
+import type { Dependencies, StepContext } from './context.ts';
+import { OpenRun } from './open-run.ts';
+import { runCheck } from './oracle/run-check.ts';
+import { startGrading } from './oracle/start-grading.ts';
+import { recordSignal } from './record-signal.ts';
+import { removeSandboxes } from './run-sandboxes.ts';
+import { askAgent } from './session/ask-agent.ts';
+import { runTools } from './session/run-tools.ts';
+import { startSession } from './session/start-session.ts';
+import { recover, toFailure } from './setbacks.ts';
+
+type Work<Input, Value> = (context: StepContext, input: Input) => Value | Promise<Value>;
+type Activity<Input, Value> = (input: Input) => Promise<Value>;
+
+export type Activities = ReturnType<ActivityHost['activities']>;
+
+/** Turns the steps of a run into Temporal activities, and keeps the runs that they work on open. */
+export class ActivityHost {
+  private readonly attempts = new Attempts();
+  private readonly runs = new Map<string, OpenRun>();
+
+  constructor(private readonly dependencies: Dependencies) {}
+
+  // The return type is left to inference, so that this list is the only one.
+  activities() {
+    return {
+      admit: this.step('sandbox', admit),
+      findWorker: this.activity(findWorker),
+      makePlan: this.activity(makePlan),
+      startSession: this.step('sandbox', startSession),
+      askAgent: this.step('provider', askAgent),
+      runTools: this.step('sandbox', runTools),
+      startGrading: this.step('oracle', startGrading),
+      runCheck: this.step('oracle', runCheck),
+      cleanUp: this.activity((context) => this.cleanUp(context)),
+      recordSignal: this.activity(recordSignal),
+      recordFailure: this.activity(recordFailure),
+      recordScore: this.activity(recordScore),
+    };
+  }
+
+  /** Lets go of all work but model calls, which are paid for. Commands run on in their sandboxes. */
+  async windDown(): Promise<void> {
+    await this.attempts.end((work) => !work.step.startsWith('askAgent/'));
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.runs.values()].map((run) => run.letGo()));
+  }
+
+  /** An activity whose faults are recorded and tried again, and in the end blamed on `source`. */
+  private step<Input extends RunRef, Value>(
+    source: RunError['source'],
+    work: (context: StepContext, input: Input) => Promise<Step<Value>>,
+  ): Activity<Input, Step<Value>> {
+    return this.activity((context, input) => work(context, input).catch((error) => recover(context, source, error)));
+  }
+
+  private activity<Input extends RunRef, Value>(work: Work<Input, Value>): Activity<Input, Value> {
+    return (input) => {
+      const step = stepName(input);
+      return this.attempts.join(input.runId, step, async (signal) => {
+        try {
+          const run = await this.open(input.runId);
+          return await work({ ...this.dependencies, run, step, signal }, input);
+        } catch (error) {
+          throw toFailure(error);
+        } finally {
+          if (this.runs.get(input.runId)?.log.status.outcome) this.runs.delete(input.runId);
+        }
+      });
+    };
+  }
+
+  private async open(id: string): Promise<OpenRun> {
+    const { db, snapshotsFolder } = this.dependencies;
+    const opened = this.runs.get(id) ?? (await OpenRun.open(db, snapshotsFolder, id));
+    // Another activity may have opened the run meanwhile, and both must share one.
+    const run = this.runs.get(id) ?? opened;
+    this.runs.set(id, run);
+    await run.log.refresh();
+    return run;
+  }
+
+  private async cleanUp(context: StepContext): Promise<void> {
+    // An attempt that timed out just before a cancellation has no successor to end its work.
+    await this.attempts.end(({ runId, step }) => runId === context.run.id && step !== context.step);
+    await context.run.letGo();
+    await removeSandboxes(context);
+  }
+}
+
+/** Such as `runTools/main/7`. */
+function stepName(input: RunRef): string {
+  const { session, turn, check, name, id }: Record<string, unknown> = { ...input };
+  return [activityInfo().activityType, session, turn, check, name, id].filter((part) => part !== undefined).join('/');
+}

@@ -1,0 +1,74 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { NewEvent } from '../core/events.ts';
+import type { TreeEntry } from '../core/file-tree.ts';
+import type { RunDefinition } from '../core/run.ts';
+import type { Task } from '../core/task.ts';
+import { readBlobs, saveBlobs } from '../db/blobs.ts';
+import type { Database } from '../db/database.ts';
+import { RunLog } from '../db/run-log.ts';
+import { getRun } from '../db/runs.ts';
+import { getTask, getTaskArchive } from '../db/tasks.ts';
+import type { Sandbox } from './sandbox/sandbox.ts';
+import { SnapshotStore } from './snapshots/store.ts';
+import type { Workspace } from './snapshots/workspace.ts';
+import { readTaskArchive } from './tasks/read-task-archive.ts';
+
+export interface OpenSandbox {
+  sandbox: Sandbox;
+  workspace: Workspace;
+}
+
+/** What a worker keeps in memory between a run's steps. All of it can be rebuilt from the database. */
+export class OpenRun {
+  readonly log: RunLog;
+  /** By the sandbox's name. */
+  readonly sandboxes = new Map<string, OpenSandbox>();
+  private store: SnapshotStore | undefined;
+
+  private constructor(
+    private readonly db: Database,
+    private readonly folder: string,
+    readonly definition: RunDefinition,
+    readonly task: Task,
+  ) {
+    this.log = new RunLog(db, definition.id);
+  }
+
+  static async open(db: Database, snapshotsFolder: string, id: string): Promise<OpenRun> {
+    const { definition } = await getRun(db, id);
+    return new OpenRun(db, join(snapshotsFolder, id), definition, await getTask(db, definition.task.digest));
+  }
+
+  get id(): string {
+    return this.definition.id;
+  }
+
+  async taskFiles(): Promise<TreeEntry[]> {
+    const archive = await getTaskArchive(this.db, this.task.digest);
+    return (await readTaskArchive(archive, { name: 'task' })).files;
+  }
+
+  async snapshots(): Promise<SnapshotStore> {
+    this.store ??= await SnapshotStore.open(this.folder, readBlobs(this.db, this.id));
+    return this.store;
+  }
+
+  /** Appends events that name a snapshot, in one transaction with the packs that hold it. */
+  async appendWithSnapshot(key: string, events: () => NewEvent[]): Promise<void> {
+    const store = await this.snapshots();
+    const packs = await store.unsaved();
+    const alongside = packs.length > 0 ? (tx: Database) => saveBlobs(tx, this.id, packs) : undefined;
+    if (await this.log.append(events, { key, alongside })) store.markSaved(packs);
+  }
+
+  /** Ends the processes and connections that the worker holds for the run. Its sandboxes stay. */
+  async letGo(): Promise<void> {
+    for (const { sandbox } of this.sandboxes.values()) sandbox.detach();
+    this.sandboxes.clear();
+    const store = this.store;
+    this.store = undefined;
+    await store?.close();
+    await rm(this.folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,76 @@
+import type { CheckRecord, CheckStatus } from '../../core/check.ts';
+import type { CheckDefinition } from '../../core/check-definition.ts';
+import { formatBytes, limits } from '../../core/limits.ts';
+import { outputText } from '../sandbox/job.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+
+export interface Verdict {
+  status: Exclude<CheckStatus, 'SKIPPED' | 'INFRA'>;
+  detail: string;
+  /** The fraction of the weight that is earned, where that is neither all nor none. */
+  share?: number;
+  tests?: CheckRecord['tests'];
+  output?: string;
+}
+
+/** A check kind is one function of this shape, in one file of `kinds/`. */
+export type Grade<Kind extends CheckDefinition['kind']> = (
+  check: Extract<CheckDefinition, { kind: Kind }>,
+  grader: Grader,
+) => Promise<Verdict>;
+
+export interface Evidence {
+  exitCode: number;
+  output: string;
+  /** The files that the command was to write, each null if it is not there. */
+  files: (Buffer | null)[];
+}
+
+/** The grading sandbox, as one check sees it. */
+export class Grader {
+  constructor(
+    private readonly sandbox: Sandbox,
+    private readonly job: string,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /**
+   * Runs the check's command, and lets `judge` decide if it ended by itself. The files that it `writes` are removed
+   * first, so that neither the submission nor an earlier check can have planted them.
+   */
+  async run(check: CheckDefinition, writes: string[], judge: (evidence: Evidence) => Verdict): Promise<Verdict> {
+    const { sandbox, job, signal } = this;
+    for (const [index, path] of writes.entries()) {
+      const command = 'rm -rf -- "$FILE" && mkdir -p -- "$(dirname -- "$FILE")"';
+      const cleared = await sandbox.run({
+        id: `${job}.${index}`,
+        command,
+        env: { FILE: path },
+        timeoutMs: 60_000,
+        signal,
+      });
+      if (cleared.exitCode !== 0)
+        return { status: 'FAIL', detail: `${path} could not be cleared`, output: outputText(cleared) };
+    }
+
+    const timeoutMs = check.timeoutSeconds * 1000;
+    const result = await sandbox.run({ id: job, command: check.run, timeoutMs, keepBytes: limits.reportBytes, signal });
+    const { ended, exitCode } = result;
+    const output = outputText(result);
+    const fail = (detail: string): Verdict => ({ status: 'FAIL', detail, output });
+    if (ended === 'timeout') return fail(`stopped at the check's limit of ${check.timeoutSeconds} s`);
+    if (ended === 'output-limit') return fail(`stopped for printing ${formatBytes(limits.outputBytes)}`);
+    if (exitCode === null) return fail('killed by a signal');
+    if (exitCode === check.notAttemptedExit) {
+      return { status: 'NOT_ATTEMPTED', detail: `exit code ${exitCode}: there is nothing to check`, output };
+    }
+
+    const files: Evidence['files'] = [];
+    for (const path of writes) {
+      const file = await sandbox.readFile(path, limits.reportBytes);
+      if (file.kind === 'too-large') return fail(`${path} is over the limit of ${formatBytes(limits.reportBytes)}`);
+      files.push(file.kind === 'file' ? file.content : null);
+    }
+    return { ...judge({ exitCode, output, files }), output };
+  }
+}

@@ -1,0 +1,139 @@
+import type { NewEvent } from '../core/events.ts';
+import { subtree, type TreeEntry } from '../core/file-tree.ts';
+import { sandboxHistoryOf } from '../core/session.ts';
+import { listTaskSources } from '../db/tasks.ts';
+import type { StepContext } from './context.ts';
+import type { OpenRun, OpenSandbox } from './open-run.ts';
+import { SandboxBrokenError, SandboxLostError, type SandboxSpec } from './sandbox/backend.ts';
+import { Sandbox } from './sandbox/sandbox.ts';
+import { Workspace } from './snapshots/workspace.ts';
+
+/** What one of a run's sandboxes is for, and so what a new one needs beyond the task's starting state. */
+export interface Purpose {
+  /** Null for grading. */
+  session: string | null;
+  /** What the workspace should hold, or null for the starting state. */
+  snapshot: string | null;
+  protect?: { globs: string[]; from: string };
+  /** Absolute folders, each empty or filled from a folder of the task. */
+  folders: Record<string, string | null>;
+  env: Record<string, string>;
+  /** Runs last in each new sandbox. */
+  prepare?(sandbox: Sandbox): Promise<void>;
+}
+
+export type Survival<T> = { died: null; value: T } | { died: NewEvent<'sandbox_lost'> };
+
+/** A sandbox that vanishes this often under one step is being ended by what the step runs. */
+const lossesUntilBlame = 3;
+
+/**
+ * Does `work` in the purpose's sandbox. If something outside ends the sandbox, a new one is made and the work starts
+ * over. If the work itself wrecks it, the caller gets the event to commit with the step's verdict, and nothing reruns.
+ */
+export async function withSandbox<T>(
+  context: StepContext,
+  purpose: Purpose,
+  work: (open: OpenSandbox) => Promise<T>,
+): Promise<Survival<T>> {
+  const { run, step } = context;
+  for (;;) {
+    const open = await openSandbox(context, purpose);
+    try {
+      return { died: null, value: await work(open) };
+    } catch (error) {
+      context.signal.throwIfAborted();
+      if (!(error instanceof SandboxLostError || error instanceof SandboxBrokenError)) throw error;
+      const { session } = purpose;
+      const { generation, losses } = sandboxHistoryOf(run.log.events, session);
+      const inThisStep = losses.filter((loss) => loss.step === step).length + 1;
+      const byAgent = error instanceof SandboxBrokenError || inThisStep >= lossesUntilBlame;
+      const lost = { type: 'sandbox_lost', session, generation, step, byAgent, message: error.message } as const;
+      if (byAgent) return { died: lost };
+      await run.log.append([lost], { key: `${nameOf(run, session, generation)}/lost` });
+    }
+  }
+}
+
+async function openSandbox(context: StepContext, purpose: Purpose): Promise<OpenSandbox> {
+  const { run } = context;
+  const { session, snapshot, protect } = purpose;
+  const { generation: newest, standing } = sandboxHistoryOf(run.log.events, session);
+  const generation = standing ? newest : newest + 1;
+  const name = nameOf(run, session, generation);
+  const held = run.sandboxes.get(name);
+  if (held && standing) return held;
+
+  const backend = await context.backend(run.definition.provenance.backend);
+  const spec = specOf(run, purpose, name, await listTaskSources(context.db));
+  if (standing) return hold(run, Sandbox.attach(backend, spec));
+
+  if (newest > 0) await removeSandbox(context, nameOf(run, session, newest));
+  const open = await hold(run, await Sandbox.create(backend, spec));
+  const files = await run.taskFiles();
+  await open.sandbox.upload(spec.workdir, [...subtree(files, 'workspace'), ...specFiles(run)]);
+  if (snapshot) await open.workspace.restore(snapshot, protect && { protect });
+  for (const [folder, source] of Object.entries(purpose.folders)) {
+    if (source) await open.sandbox.upload(folder, subtree(files, source));
+  }
+  await purpose.prepare?.(open.sandbox);
+
+  // Only now does the log know of the sandbox, so one that a crash left half made is simply made again.
+  const ready: NewEvent =
+    snapshot && newest > 0
+      ? { type: 'restored', session, generation, snapshot }
+      : { type: 'sandbox_started', session, generation };
+  await run.log.append([ready], { key: name });
+  return open;
+}
+
+async function hold(run: OpenRun, sandbox: Sandbox): Promise<OpenSandbox> {
+  const { name, workdir } = sandbox.spec;
+  run.sandboxes.get(name)?.sandbox.detach();
+  const open = {
+    sandbox,
+    workspace: new Workspace(sandbox, await run.snapshots(), { workdir, ignore: run.task.ignore }),
+  };
+  run.sandboxes.set(name, open);
+  return open;
+}
+
+export async function removeSandboxes(context: StepContext): Promise<void> {
+  const { run } = context;
+  const backend = await context.backend(run.definition.provenance.backend);
+  const own = (await backend.list()).filter(({ runId }) => runId === run.id);
+  await Promise.all(own.map(({ name }) => removeSandbox(context, name)));
+}
+
+async function removeSandbox({ run, backend }: StepContext, name: string): Promise<void> {
+  run.sandboxes.get(name)?.sandbox.detach();
+  run.sandboxes.delete(name);
+  await (await backend(run.definition.provenance.backend)).remove(name);
+}
+
+function nameOf(run: OpenRun, session: string | null, generation: number): string {
+  return `proctor-${run.id}-${session === null ? 'grading' : `session-${session}`}-${generation}`;
+}
+
+function specOf({ id, definition, task }: OpenRun, purpose: Purpose, name: string, hidden: string[]): SandboxSpec {
+  const { imageId, workdir, network } = definition.provenance;
+  const { cpus, memoryMb, env } = task.environment;
+  const folders = Object.keys(purpose.folders);
+  return {
+    name,
+    runId: id,
+    image: imageId,
+    workdir,
+    network,
+    cpus,
+    memoryMb,
+    env: { ...env, ...purpose.env },
+    folders,
+    hidden,
+  };
+}
+
+function specFiles({ definition }: OpenRun): TreeEntry[] {
+  const files = Object.entries(definition.spec.files ?? {});
+  return files.map(([path, text]) => ({ kind: 'file', path, mode: 0o644, content: Buffer.from(text) }));
+}

@@ -1,0 +1,117 @@
+import type { ToolCall } from '../../core/conversation.ts';
+import type { ToolResult } from '../../core/events.ts';
+import { formatBytes, limits } from '../../core/limits.ts';
+import { commandSeconds, readToolCall, type ToolInput, type ToolRequest } from '../../core/tools.ts';
+import { type Job, type JobResult, outputText } from '../sandbox/job.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+
+export interface CallOptions {
+  /** Names the call by its place in the session. Models send empty and repeated ids, so theirs cannot serve. */
+  job: string;
+  secondsLeft: number;
+  signal: AbortSignal;
+  onSlow(): void;
+}
+
+type Answer = Omit<ToolResult, 'id' | 'name'>;
+
+/** Runs a command once, however often the call is retried. */
+type Shell = (
+  job: Omit<Job, 'id' | 'timeoutMs'> & { id?: string; seconds?: number },
+) => Promise<{ result: JobResult; answer: Answer }>;
+
+/** Every job that a call may leave in the sandbox. */
+export function jobsOf(job: string): string[] {
+  return [job, `${job}.read`];
+}
+
+export async function runToolCall(sandbox: Sandbox, call: ToolCall, options: CallOptions): Promise<ToolResult> {
+  const { id, name } = call;
+  const request = readToolCall(call);
+  if ('problem' in request) return { id, name, ...refusal(request.problem), invalid: true };
+  if (options.secondsLeft <= 0) return { id, name, ...refusal("Not run: the run's working time is spent.") };
+
+  const { job, secondsLeft, signal, onSlow } = options;
+  const shell: Shell = async ({ seconds: asked = commandSeconds.usual, ...command }) => {
+    const own = Math.min(asked, commandSeconds.longest);
+    const timeoutMs = Math.ceil(Math.min(own, secondsLeft) * 1000);
+    const result = await sandbox.run({ id: job, timeoutMs, signal, onSlow, ...command });
+    const limit = own <= secondsLeft ? `the command's limit of ${own} s` : "the end of the run's working time";
+    return { result, answer: answerFrom(result, limit) };
+  };
+  return { id, name, ...(await perform(request, shell, job)) };
+}
+
+/** Paths travel in a variable and contents on stdin, so neither is ever read as shell. */
+async function perform({ name, input }: ToolRequest, shell: Shell, job: string): Promise<Answer> {
+  switch (name) {
+    case 'bash':
+      return (await shell({ command: input.command, seconds: input.timeoutSeconds })).answer;
+    case 'read':
+      return (await shell({ command: 'cat < "$FILE"', env: { FILE: input.path } })).answer;
+    case 'write':
+      return write(shell, input.path, Buffer.from(input.content), `Wrote ${input.path}.`);
+    case 'edit':
+      return edit(shell, input, `${job}.read`);
+    case 'finish':
+      return { text: 'Noted.', isError: false, seconds: 0 };
+  }
+}
+
+async function write(shell: Shell, path: string, content: Buffer, confirmation: string): Promise<Answer> {
+  const command = 'mkdir -p -- "$(dirname -- "$FILE")" && cat > "$FILE"';
+  const { answer } = await shell({ command, env: { FILE: path }, stdin: content });
+  return answer.isError ? answer : { text: confirmation, isError: false, seconds: answer.seconds };
+}
+
+/** Works on bytes, so the rest of the file survives whatever its encoding. */
+async function edit(shell: Shell, { path, old, new: replacement }: ToolInput<'edit'>, id: string): Promise<Answer> {
+  const keepBytes = limits.editBytes + 1;
+  const { result, answer } = await shell({
+    id,
+    command: `head -c ${keepBytes} < "$FILE"`,
+    env: { FILE: path },
+    keepBytes,
+  });
+  if (answer.isError) return answer;
+  if (result.outputBytes > limits.editBytes)
+    return refusal(`${path} is over ${formatBytes(limits.editBytes)}; use bash.`);
+
+  const content = result.head;
+  const start = content.indexOf(old);
+  if (start === -1) return refusal(`The old text is not in ${path}. Read the file, and copy the text exactly.`);
+  if (content.includes(old, start + 1)) return refusal(`The old text is in ${path} more than once. Give more of it.`);
+  const pieces = [
+    content.subarray(0, start),
+    Buffer.from(replacement),
+    content.subarray(start + Buffer.byteLength(old)),
+  ];
+  const written = await write(shell, path, Buffer.concat(pieces), `Edited ${path}.`);
+  return { ...written, seconds: written.seconds + answer.seconds };
+}
+
+function answerFrom(result: JobResult, timeLimit: string): Answer {
+  const { ended, exitCode, outputBytes } = result;
+  const seconds = Math.ceil(result.elapsedMs) / 1000;
+  const ending = {
+    exited: exitCode === 0 ? '' : `[exit code ${exitCode}]`,
+    timeout: `[stopped after ${seconds.toFixed(1)} s, at ${timeLimit}]`,
+    'output-limit': `[stopped for printing ${formatBytes(limits.outputBytes)}]`,
+    killed: '[killed by a signal]',
+  }[ended];
+  const output = outputText(result);
+  const separator = ending && output && !output.endsWith('\n') ? '\n' : '';
+  return {
+    text: `${output}${separator}${ending}` || '[no output]',
+    isError: ending !== '',
+    seconds,
+    exitCode,
+    outputBytes,
+    timedOut: ended === 'timeout' || undefined,
+    truncated: result.tail.length > 0 || undefined,
+  };
+}
+
+function refusal(text: string): Answer {
+  return { text, isError: true, seconds: 0 };
+}

@@ -1,0 +1,81 @@
+import { createHash, timingSafeEqual } from 'node:crypto';
+import { type FastifyBaseLogger, type FastifyInstance, fastify } from 'fastify';
+import { z } from 'zod';
+import { InputError, messageOf } from '../core/errors.ts';
+import { limits } from '../core/limits.ts';
+import { parseInput } from '../core/parse.ts';
+import { describeRoutes } from './openapi.ts';
+import { handleError, sendProblem } from './problems.ts';
+import { controlRoutes } from './routes/control.ts';
+import { eventRoutes } from './routes/events.ts';
+import { providerRoutes } from './routes/providers.ts';
+import { runRoutes } from './routes/runs.ts';
+import { serviceRoutes } from './routes/service.ts';
+import { taskRoutes } from './routes/tasks.ts';
+import type { Services } from './services.ts';
+
+export async function createApi(services: Services, token: string, log: FastifyBaseLogger): Promise<FastifyInstance> {
+  const app = fastify({
+    loggerInstance: log.child({}, { level: 'warn' }),
+    bodyLimit: limits.requestBytes,
+    routerOptions: { maxParamLength: 1024 },
+    // Event streams never end by themselves.
+    forceCloseConnections: true,
+    frameworkErrors: handleError,
+  });
+  readBodiesWithZod(app);
+  app.setErrorHandler(handleError);
+  app.setNotFoundHandler(({ method, url }, reply) =>
+    sendProblem(reply, 404, `there is no route ${method} ${url}; see /docs`),
+  );
+  app.addHook('onRequest', async (_request, reply) => void reply.header('x-content-type-options', 'nosniff'));
+
+  await describeRoutes(app, services.version);
+  const health = {
+    tags: ['service'],
+    summary: 'Answer if the API is up',
+    response: { 200: z.object({ ok: z.boolean() }) },
+  };
+  app.get('/healthz', { schema: { ...health, security: [] } }, () => ({ ok: true }));
+  await app.register(
+    async (v1) => {
+      requireToken(v1, token);
+      for (const routes of [runRoutes, eventRoutes, controlRoutes, taskRoutes, providerRoutes, serviceRoutes]) {
+        await v1.register(routes, { services });
+      }
+    },
+    { prefix: '/v1' },
+  );
+  return app;
+}
+
+/** A body is JSON whatever its stated type, and none counts as `{}`, so that the plainest curl works. */
+function readBodiesWithZod(app: FastifyInstance): void {
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser('*', { parseAs: 'buffer' }, async (_request: unknown, body: Buffer) => {
+    try {
+      return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(body) || '{}');
+    } catch (error) {
+      // The parser's own message may quote the body, which may hold a key.
+      throw new InputError(`the request's body is not JSON in UTF-8${/ at position \d+/.exec(messageOf(error)) ?? ''}`);
+    }
+  });
+  app.setValidatorCompiler<z.ZodType>(({ schema, httpPart }) => (value) => {
+    try {
+      return { value: parseInput(schema, value ?? {}, `request ${httpPart}`) };
+    } catch (error) {
+      return { error: error as InputError };
+    }
+  });
+  app.setSerializerCompiler(() => JSON.stringify);
+}
+
+function requireToken(app: FastifyInstance, token: string): void {
+  const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
+  app.addHook('onRequest', async (request, reply) => {
+    const given = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? '';
+    if (timingSafeEqual(digest(given), digest(token))) return;
+    const detail = 'send "Authorization: Bearer TOKEN", with PROCTOR_TOKEN or the file named token in the data folder';
+    return sendProblem(reply.header('www-authenticate', 'Bearer'), 401, detail);
+  });
+}

@@ -1,0 +1,156 @@
+import { createParser } from 'eventsource-parser';
+import { Agent, type Dispatcher, request } from 'undici';
+import { ConflictError, InputError, messageOf, NotFoundError, UnavailableError } from '../core/errors.ts';
+import type { RunEvent } from '../core/events.ts';
+import type { Preflight } from '../core/preflight.ts';
+import type { ModelChange, NewProvider, ProviderChange } from '../core/provider.ts';
+import type { Run } from '../core/run.ts';
+import type { RunSpecInput } from '../core/run-spec.ts';
+import type { Task } from '../core/task.ts';
+import type { Page, Problem, ServiceInfo, ShownModel, ShownProvider } from './shapes.ts';
+
+type Query = Record<string, string | number | boolean | undefined>;
+
+interface Options {
+  body?: object;
+  query?: Query;
+  headers?: Record<string, string>;
+  signal?: AbortSignal;
+}
+
+// Building an image or probing a local model can take many minutes.
+const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0, pipelining: 0 });
+
+const errors: Record<number, typeof InputError> = { 404: NotFoundError, 409: ConflictError };
+
+/** A typed client for the API. Refusals are thrown as `InputError`, and anything else as `UnavailableError`. */
+export class Client {
+  constructor(
+    readonly url: string,
+    private readonly token: string,
+  ) {}
+
+  service(signal?: AbortSignal): Promise<ServiceInfo> {
+    return this.json('GET', ['service'], { signal });
+  }
+
+  stopService(): Promise<object> {
+    return this.json('POST', ['service', 'stop']);
+  }
+
+  preflight(model?: string): Promise<Preflight> {
+    return this.json('POST', ['preflight'], { body: { model } });
+  }
+
+  uploadTask(archive: Buffer, query: { source?: string; path?: string } = {}): Promise<Task> {
+    return this.json('POST', ['tasks'], { body: archive, query });
+  }
+
+  tasks(query: Query = {}): Promise<Page<Task>> {
+    return this.json('GET', ['tasks'], { query });
+  }
+
+  task(nameOrDigest: string): Promise<Task> {
+    return this.json('GET', ['tasks', nameOrDigest]);
+  }
+
+  submit(spec: RunSpecInput, { dryRun }: { dryRun?: boolean } = {}): Promise<Run> {
+    return this.json('POST', ['runs'], { body: spec, query: { dryRun } });
+  }
+
+  runs(query: Query = {}): Promise<Page<Run>> {
+    return this.json('GET', ['runs'], { query });
+  }
+
+  run(id: string): Promise<Run> {
+    return this.json('GET', ['runs', id]);
+  }
+
+  control(id: string, action: 'pause' | 'resume' | 'cancel' | 'intervene', body: object = {}): Promise<Run> {
+    return this.json('POST', ['runs', id, action], { body });
+  }
+
+  async diff(id: string): Promise<Buffer> {
+    return Buffer.from(await (await this.send('GET', ['runs', id, 'diff'])).arrayBuffer());
+  }
+
+  events(id: string, query: Query = {}): Promise<Page<RunEvent>> {
+    return this.json('GET', ['runs', id, 'events'], { query });
+  }
+
+  /** The events after `after`, as they happen, until the run ends or the connection does. */
+  async *stream(id: string, after = 0): AsyncGenerator<RunEvent> {
+    const body = await this.send('GET', ['runs', id, 'events'], {
+      query: { after },
+      headers: { accept: 'text/event-stream' },
+    });
+    const events: RunEvent[] = [];
+    const parser = createParser({ onEvent: ({ data }) => events.push(JSON.parse(data)) });
+    const decoder = new TextDecoder();
+    try {
+      for await (const chunk of body) {
+        parser.feed(decoder.decode(chunk, { stream: true }));
+        yield* events.splice(0);
+      }
+    } catch (cause) {
+      throw this.unreachable(cause);
+    }
+  }
+
+  providers(): Promise<Page<ShownProvider>> {
+    return this.json('GET', ['providers']);
+  }
+
+  addProvider(provider: Pick<NewProvider, 'key'> & ProviderChange): Promise<ShownProvider> {
+    return this.json('POST', ['providers'], { body: provider });
+  }
+
+  updateProvider(key: string, change: ProviderChange): Promise<ShownProvider> {
+    return this.json('PATCH', ['providers', key], { body: change });
+  }
+
+  removeProvider(key: string): Promise<ShownProvider> {
+    return this.json('DELETE', ['providers', key]);
+  }
+
+  lendKey(key: string, apiKey: string): Promise<ShownProvider> {
+    return this.json('PUT', ['providers', key, 'lent-key'], { body: { apiKey } });
+  }
+
+  model(name: string, change?: ModelChange): Promise<ShownModel> {
+    return this.json(change ? 'PATCH' : 'GET', ['models', name], { body: change });
+  }
+
+  private async json<T>(method: Dispatcher.HttpMethod, path: string[], options?: Options): Promise<T> {
+    const body = await this.send(method, path, options);
+    return (await body.json().catch((cause) => Promise.reject(this.unreachable(cause)))) as T;
+  }
+
+  private async send(
+    method: Dispatcher.HttpMethod,
+    path: string[],
+    { body, query = {}, headers, signal }: Options = {},
+  ): Promise<Dispatcher.ResponseData['body']> {
+    const url = new URL(`${this.url.replace(/\/$/, '')}/v1/${path.map(encodeURIComponent).join('/')}`);
+    for (const [name, value] of Object.entries(query))
+      if (value !== undefined) url.searchParams.set(name, String(value));
+    const type = Buffer.isBuffer(body) ? 'application/gzip' : 'application/json';
+    const response = await request(url, {
+      method,
+      dispatcher,
+      signal,
+      headers: { authorization: `Bearer ${this.token}`, ...(body && { 'content-type': type }), ...headers },
+      body: Buffer.isBuffer(body) ? body : JSON.stringify(body),
+    }).catch((cause) => Promise.reject(this.unreachable(cause)));
+
+    const { statusCode: status } = response;
+    if (status < 300) return response.body;
+    const problem = (await response.body.json().catch(() => null)) as Problem | null;
+    const detail = problem?.detail ?? `${this.url} answered ${status}, and does not look like a Proctor service`;
+    throw new (status >= 500 ? UnavailableError : (errors[status] ?? InputError))(detail);
+  }
+
+  private unreachable(cause: unknown): UnavailableError {
+    return new UnavailableError(`the service at ${this.url} did not answer (${messageOf(cause)})`, { cause });
+  }
+}

@@ -1,0 +1,88 @@
+import { z } from 'zod';
+import { runOf, runSchema } from '../../core/run.ts';
+import { runSpecSchema } from '../../core/run-spec.ts';
+import { initialStatus, runStateSchema } from '../../core/run-status.ts';
+import { getRun, listRuns } from '../../db/runs.ts';
+import { pageOf, pageQuery, pageSchema } from '../shapes.ts';
+import { resolveRun, submitRun } from '../submit-run.ts';
+import { type Routes, runParams } from './routes.ts';
+
+const tags = ['runs'];
+
+export const runRoutes: Routes = async (app, { services }) => {
+  const { db } = services;
+
+  app.post(
+    '/runs',
+    {
+      schema: {
+        tags,
+        summary: 'Submit a run',
+        headers: z.looseObject({
+          'idempotency-key': z.string().min(1).max(255).optional().describe('The same key and spec give the same run'),
+        }),
+        querystring: z.strictObject({
+          dryRun: z
+            .stringbool()
+            .default(false)
+            .describe('Answer 200 with the run that would be made, and store nothing'),
+        }),
+        body: runSpecSchema,
+        response: { 200: runSchema, 202: runSchema },
+      },
+    },
+    async ({ body, headers, query }, reply) => {
+      if (query.dryRun) return runOf(await resolveRun(services, body), initialStatus);
+      const run = await submitRun(services, body, headers['idempotency-key'] ?? null);
+      return reply.code(202).header('location', `/v1/runs/${run.id}`).send(run);
+    },
+  );
+
+  app.get(
+    '/runs',
+    {
+      schema: {
+        tags,
+        summary: 'List runs, newest first',
+        querystring: z.strictObject({
+          state: runStateSchema.optional(),
+          task: z.string().optional().describe('A name or a digest'),
+          provider: z.string().optional(),
+          ...pageQuery,
+        }),
+        response: { 200: pageSchema(runSchema) },
+      },
+    },
+    async ({ query }) => {
+      const stored = await listRuns(db, { ...query, limit: query.limit + 1 });
+      const runs = stored.map(({ definition, status }) => runOf(definition, status));
+      return pageOf(runs, query.limit, (run) => run.id);
+    },
+  );
+
+  app.get(
+    '/runs/:id',
+    { schema: { tags, summary: 'Get a run', params: runParams, response: { 200: runSchema } } },
+    async ({ params }) => {
+      const { definition, status } = await getRun(db, params.id);
+      return runOf(definition, status);
+    },
+  );
+
+  app.get(
+    '/runs/:id/diff',
+    {
+      schema: {
+        tags,
+        summary: "Get the agent's changes so far, as a patch for git apply",
+        params: runParams,
+        response: { 200: { content: { 'text/x-diff': { schema: z.unknown() } } } },
+      },
+    },
+    async ({ params }, reply) => {
+      const { snapshots } = (await getRun(db, params.id)).status;
+      const patch = snapshots ? await services.diff(params.id, snapshots.first, snapshots.last) : '';
+      return reply.type('text/x-diff').send(patch);
+    },
+  );
+};

@@ -1,0 +1,54 @@
+import { z } from 'zod';
+import { InputError } from '../../core/errors.ts';
+import { fatal, preflightOf, preflightSchema } from '../../core/preflight.ts';
+import { chooseModel, requireKey } from '../choose-model.ts';
+import { serviceInfoSchema } from '../shapes.ts';
+import type { Routes } from './routes.ts';
+
+const tags = ['service'];
+
+export const serviceRoutes: Routes = async (app, { services }) => {
+  app.get('/service', { schema: { tags, summary: 'Describe the service', response: { 200: serviceInfoSchema } } }, () =>
+    services.describe(),
+  );
+
+  app.post(
+    '/service/stop',
+    {
+      schema: {
+        tags,
+        summary: 'Stop the service; its runs go on when it next starts',
+        response: { 202: z.object({}) },
+      },
+    },
+    async (_request, reply) => {
+      reply.raw.once('close', services.stop);
+      return reply.code(202).send({});
+    },
+  );
+
+  app.post(
+    '/preflight',
+    {
+      schema: {
+        tags,
+        summary: 'Check Temporal, the database, the sandbox, disk space and, with a few paid calls, a model',
+        body: z.strictObject({ model: z.string().optional() }),
+        response: { 200: preflightSchema },
+      },
+    },
+    async ({ body }, reply) => {
+      const clientLeft = new AbortController();
+      reply.raw.once('close', () => clientLeft.abort());
+      const model = body.model === undefined ? null : await chooseModel(services, body.model);
+      try {
+        if (model) await requireKey(services, model);
+      } catch (error) {
+        if (!(error instanceof InputError)) throw error;
+        const { checks } = await services.preflight(null, clientLeft.signal);
+        return preflightOf([...checks, { name: 'model', ...fatal(error.message) }]);
+      }
+      return services.preflight(model, clientLeft.signal);
+    },
+  );
+};

@@ -1,0 +1,80 @@
+import { join, relative } from 'node:path';
+import type { Command } from 'commander';
+import type { Client } from '../../api/client.ts';
+import { InputError } from '../../core/errors.ts';
+import type { Run } from '../../core/run.ts';
+import { loadConfig } from '../../infra/config.ts';
+import { packageRoot } from '../../infra/package-root.ts';
+import { serveScriptedModel } from '../../infra/scripted-model.ts';
+import { connectOrStart, stopService } from '../connect.ts';
+import { demoScript } from '../demo-script.ts';
+import { formatRun, formatRuns } from '../format-run.ts';
+import { exitCodes, note, print } from '../output.ts';
+import { uploadFolder } from '../upload.ts';
+import { watch } from '../watch.ts';
+
+const provider = 'scripted-demo';
+const folder = join(packageRoot, 'fixtures/tasks/ledger');
+
+export function addDemo(program: Command): void {
+  program.command('demo').description('run the bundled example on a scripted model; it needs no key').action(demo);
+}
+
+async function demo(): Promise<void> {
+  const config = loadConfig();
+  if (config.url)
+    throw new InputError("the demo's model is on this machine, so it needs a local service; unset PROCTOR_URL");
+  note('The model in this demo is scripted. The workflow, the sandbox and the grading are real.');
+  const { client, started } = await connectOrStart(config);
+  const model = await serveScriptedModel(demoScript);
+  const interrupted = new Promise<null>((resolve) => {
+    for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => resolve(null));
+  });
+
+  let runs: Run[] | null;
+  try {
+    runs = await Promise.race([runExample(client, model.baseUrl), interrupted]);
+  } finally {
+    await retireProvider(client);
+    await model.close();
+    if (started) await stopService(client, config);
+  }
+  if (!runs) process.exit(130);
+  print({ items: runs }, ({ items }) => formatDemo(items));
+  if (runs.some(({ state }) => state !== 'finished')) process.exitCode = exitCodes.infrastructure;
+}
+
+/** The scripted model's fix, beside two runs that show what the oracle makes of a cheat and of no work. */
+async function runExample(client: Client, baseUrl: string): Promise<Run[]> {
+  await retireProvider(client);
+  await client.addProvider({ key: provider, baseUrl, scripted: true });
+  await client.model(`${provider}/scripted`, { prices: { input: 0, output: 0 } });
+  const { digest: task } = await uploadFolder(client, folder);
+  const runs: Run[] = [];
+  for (const spec of [{ model: `${provider}/scripted` }, { agent: 'cheat:exit-early' }, { agent: 'nothing' }]) {
+    runs.push(...(await watch(client, [await client.submit({ task, ...spec })])));
+  }
+  return runs;
+}
+
+/** A run of the demo's model cannot go on without it, so one that was interrupted, now or earlier, is cancelled. */
+async function retireProvider(client: Client): Promise<void> {
+  if (!(await client.providers()).items.some(({ key }) => key === provider)) return;
+  const unfinished = (await client.runs({ provider })).items.filter(({ endedAt }) => !endedAt);
+  for (const { id } of unfinished) await client.control(id, 'cancel');
+  await watch(client, unfinished);
+  await client.removeProvider(provider);
+}
+
+function formatDemo(runs: Run[]): string {
+  const proctor = process.env.npm_lifecycle_event === 'demo' ? 'npm run -s proctor --' : 'proctor';
+  const nearby = relative(process.cwd(), folder);
+  const path = nearby.startsWith('..') ? folder : nearby;
+  const task = /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
+  return [
+    ...runs.slice(0, 1).map(formatRun),
+    formatRuns(runs),
+    'The model was scripted, so this says nothing about any real one. To run a real model:',
+    `  OPENAI_API_KEY=... ${proctor} run ${task} --model openai`,
+  ].join('\n\n');
+}

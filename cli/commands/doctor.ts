@@ -1,0 +1,65 @@
+import { join } from 'node:path';
+import type { Command } from 'commander';
+import type { Client } from '../../api/client.ts';
+import { messageOf } from '../../core/errors.ts';
+import { type Finding, fatal, ok, type Preflight, type PreflightCheck, preflightOf } from '../../core/preflight.ts';
+import { type Config, loadConfig } from '../../infra/config.ts';
+import { packageRoot } from '../../infra/package-root.ts';
+import { connect, findService } from '../connect.ts';
+import { formatScore } from '../format-run.ts';
+import { lendKeys } from '../lend-keys.ts';
+import { exitCodes, note, print, table } from '../output.ts';
+import { uploadFolder } from '../upload.ts';
+import { watch } from '../watch.ts';
+
+export function addDoctor(program: Command): void {
+  program
+    .command('doctor')
+    .description('check that runs can work here, and say how to mend what cannot')
+    .option('--model <model>', 'also try this model, with a few real calls')
+    .action(async ({ model }: { model?: string }) => {
+      const report = preflightOf(await examine(loadConfig(), model));
+      print(report, formatReport);
+      if (report.verdict === 'blocked') process.exitCode = exitCodes.infrastructure;
+    });
+}
+
+async function examine(config: Config, model: string | undefined): Promise<PreflightCheck[]> {
+  let local: PreflightCheck[] = [];
+  if (!(await findService(config))) {
+    const { localPreflight } = await import('../../infra/local-preflight.ts');
+    local = await localPreflight(config, note);
+    if (preflightOf(local).verdict === 'blocked') return local;
+  }
+
+  let client: Client;
+  try {
+    client = await connect(config);
+    await lendKeys(client);
+  } catch (error) {
+    return [...local, { name: 'service', ...fatal(messageOf(error)) }];
+  }
+  if (model) note(`Trying ${model}. A local model is sent a prompt as long as its window, which can take minutes.`);
+  const { checks } = await client.preflight(model);
+  const canRun = checks.every(({ name, status }) => status !== 'fatal' || name === 'model' || name === 'context');
+  return canRun ? [...checks, { name: 'run', ...(await gradeKnownSolution(client)) }] : checks;
+}
+
+async function gradeKnownSolution(client: Client): Promise<Finding> {
+  const task = await uploadFolder(client, join(packageRoot, 'fixtures/tasks/ledger'));
+  const submitted = await client.submit({ task: task.digest, agent: 'solution' });
+  const [run = submitted] = await watch(client, [submitted]);
+  const detail = `the known-good solution of "${task.name}" scored ${formatScore(run.score)}`;
+  if (run.score?.passed) return ok(detail);
+  const cause = run.error?.message ?? run.checks.find(({ status }) => status !== 'PASS')?.detail;
+  const remedy = `make sure that the sandbox has bash and Node.js 20 or later; see why with: proctor events ${run.id} --json`;
+  return { status: 'fatal', detail: `${detail}: ${cause}`, remedy };
+}
+
+function formatReport({ checks, verdict }: Preflight): string {
+  const rows = checks.flatMap(({ name, status, detail, remedy }) => [
+    [name, status, detail],
+    ...(remedy ? [['', '', `→ ${remedy}`]] : []),
+  ]);
+  return `${table(rows)}\n\n${verdict}`;
+}

@@ -1,0 +1,41 @@
+import type { Command } from 'commander';
+import type { RunEvent } from '../../core/events.ts';
+import { connect } from '../connect.ts';
+import { describeEvent } from '../describe-event.ts';
+import { detachOnInterrupt } from '../detach.ts';
+import { Follower } from '../follow.ts';
+import { number } from '../numbers.ts';
+import { oneLine, output, print, toJson } from '../output.ts';
+
+export function addEvents(program: Command): void {
+  program
+    .command('events')
+    .description("print a run's log; --json gives every event in full")
+    .argument('<run>')
+    .option('--follow', 'go on printing until the run ends; with --json, as JSON Lines')
+    .option('--after <seq>', 'start after this event', number, 0)
+    .action(events);
+}
+
+async function events(id: string, { follow, after }: { follow?: boolean; after: number }): Promise<void> {
+  const client = await connect();
+  if (follow) {
+    detachOnInterrupt([id]);
+    for await (const event of new Follower(client).events(id, after)) {
+      process.stdout.write(`${output.json ? toJson(event) : lineOf(event)}\n`);
+    }
+    return;
+  }
+  const items: RunEvent[] = [];
+  for (let next: string | null = String(after); next !== null; ) {
+    const page = await client.events(id, { after: next, limit: 1000 });
+    items.push(...page.items);
+    next = page.next;
+  }
+  print({ items }, () => items.map(lineOf).join('\n'));
+}
+
+function lineOf(event: RunEvent): string {
+  const time = new Date(event.at).toLocaleTimeString('en-GB');
+  return `${String(event.seq).padStart(4)}  ${time}  ${oneLine(describeEvent(event), 200)}`;
+}

@@ -1,0 +1,15 @@
+import type { Command } from 'commander';
+import { connect } from '../connect.ts';
+import { print } from '../output.ts';
+
+export function addIntervene(program: Command): void {
+  program
+    .command('intervene')
+    .description("send a message to the agent's next turn; the run is then marked as assisted")
+    .argument('<run>')
+    .argument('<message>')
+    .action(async (id: string, message: string) => {
+      const run = await (await connect()).control(id, 'intervene', { message });
+      print(run, () => `The agent of ${run.id} reads this before its next turn.`);
+    });
+}

@@ -1,0 +1,68 @@
+import type { Command } from 'commander';
+import type { Client } from '../../api/client.ts';
+import { InputError } from '../../core/errors.ts';
+import type { Run } from '../../core/run.ts';
+import { loadConfig } from '../../infra/config.ts';
+import { connect } from '../connect.ts';
+import { detachOnInterrupt } from '../detach.ts';
+import { formatRun, formatRuns, formatSandbox } from '../format-run.ts';
+import { lendKeys } from '../lend-keys.ts';
+import { exitCodes, note, print } from '../output.ts';
+import { type SpecOptions, specFrom } from '../spec-options.ts';
+import { findTask } from '../upload.ts';
+import { watch } from '../watch.ts';
+
+export function addRun(program: Command): void {
+  program
+    .command('run')
+    .description('upload task folders, run an agent on each, and print the scores')
+    .argument('[task...]', 'a folder, or the name or digest of a stored task')
+    .option('--agent <agent>', 'reference (the default), solution, nothing or cheat:<name>')
+    .option('--model <model>', 'PROVIDER/MODEL, or a provider for its default model')
+    .option('--spec <file>', 'a run spec in JSON or YAML')
+    .option('--set <key=value>', 'one field of the spec, such as budget.usd=5; repeatable', collect)
+    .option('--detach', 'print the submitted run and do not wait for it')
+    .action(run);
+}
+
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+async function run(tasks: string[], options: SpecOptions & { detach?: boolean }): Promise<void> {
+  const spec = await specFrom(options, tasks[0]);
+  const client = await connect();
+  await lendKeys(client);
+
+  // A fault in the last task must be found before money is spent on the first.
+  const specs = [];
+  for (const task of tasks.length > 0 ? tasks : [spec.task]) {
+    const resolved = { ...spec, task: (await findTask(client, task)).digest };
+    refuseOtherBackend(await client.submit(resolved, { dryRun: true }));
+    specs.push(resolved);
+  }
+  const submitted = [];
+  for (const resolved of specs) submitted.push(await client.submit(resolved));
+
+  const runs = options.detach ? submitted : await attend(client, submitted);
+  const [only] = runs;
+  if (only && runs.length === 1) print(only, formatRun);
+  else print({ items: runs }, ({ items }) => formatRuns(items));
+  if (runs.some(({ state }) => state === 'errored')) process.exitCode = exitCodes.infrastructure;
+}
+
+function attend(client: Client, runs: Run[]): Promise<Run[]> {
+  for (const run of runs) note(`${run.id}: ${run.task.name} on ${formatSandbox(run)}`);
+  detachOnInterrupt(runs.map(({ id }) => id));
+  return watch(client, runs);
+}
+
+/** The service chose its backend when it started, and would otherwise ignore this shell's setting without a word. */
+function refuseOtherBackend({ provenance: { backend } }: Run): void {
+  const { sandbox } = loadConfig();
+  if (sandbox && sandbox !== backend) {
+    throw new InputError(
+      `PROCTOR_SANDBOX is ${sandbox}, but the running service uses ${backend}; end it with: proctor stop`,
+    );
+  }
+}

@@ -1,0 +1,20 @@
+import type { Command } from 'commander';
+import { connect } from '../connect.ts';
+import { formatRuns } from '../format-run.ts';
+import { number } from '../numbers.ts';
+import { note, print } from '../output.ts';
+
+export function addRuns(program: Command): void {
+  program
+    .command('runs')
+    .description('list runs, newest first')
+    .option('--state <state>', 'queued, running, paused, finished, cancelled or errored')
+    .option('--task <task>', 'a name or a digest')
+    .option('--limit <n>', 'how many', number, 50)
+    .option('--after <run>', 'start below this run')
+    .action(async (query: { state?: string; task?: string; limit: number; after?: string }) => {
+      const page = await (await connect()).runs(query);
+      print(page, ({ items }) => formatRuns(items));
+      if (page.next) note(`There are more: add --after ${page.next}`);
+    });
+}

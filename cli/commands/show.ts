@@ -1,0 +1,22 @@
+import type { Command } from 'commander';
+import { connect } from '../connect.ts';
+import { detachOnInterrupt } from '../detach.ts';
+import { formatRun } from '../format-run.ts';
+import { print } from '../output.ts';
+import { watch } from '../watch.ts';
+
+export function addShow(program: Command): void {
+  program
+    .command('show')
+    .description('show a run, with its checks and score')
+    .argument('<run>')
+    .option('--wait', 'show live progress until it ends')
+    .action(async (id: string, { wait }: { wait?: boolean }) => {
+      const client = await connect();
+      const run = await client.run(id);
+      if (!wait || run.endedAt) return print(run, formatRun);
+      detachOnInterrupt([id]);
+      const [ended = run] = await watch(client, [run]);
+      print(ended, formatRun);
+    });
+}

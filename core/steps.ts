@@ -1,0 +1,42 @@
+/** What workflows and activities say to each other: ids and counters only, because all of it enters the history. */
+
+export interface RunRef {
+  runId: string;
+}
+
+export interface SessionRef extends RunRef {
+  session: string;
+}
+
+export interface TurnRef extends SessionRef {
+  turn: number;
+}
+
+/** A step either has its value, or tells the workflow when to ask again. */
+export type Step<Value> =
+  | { status: 'done'; value: Value }
+  /** The run is paused or has no place. A `wake` signal says when that may have changed. */
+  | { status: 'hold' }
+  | { status: 'retry'; seconds: number };
+
+/** Whether a session goes on after a step. */
+export type Progress = 'continue' | 'ended';
+
+export function done<const Value>(value: Value): Step<Value> {
+  return { status: 'done', value };
+}
+
+export const hold: Step<never> = { status: 'hold' };
+
+/** Installations that share a Temporal namespace must not take each other's work. */
+export function runQueue(installation: string): string {
+  return `proctor-${installation}`;
+}
+
+/** The queue of the one worker that holds a run's sandboxes. */
+export function workerQueue(worker: string): string {
+  return `proctor-worker-${worker}`;
+}
+
+/** How long a workflow task that a dying worker took with it stays lost. The default of 10 s would slow recovery. */
+export const workflowTaskTimeout = '4s';

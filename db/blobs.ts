@@ -1,0 +1,51 @@
+import { and, eq, sql } from 'drizzle-orm';
+import type { Database } from './database.ts';
+import { blobs } from './schema.ts';
+
+export interface Blob {
+  name: string;
+  content: Buffer;
+}
+
+const chunkBytes = 1_000_000;
+const chunksPerQuery = 16;
+
+/** Call it in a transaction, so that a blob is stored whole or not at all. A name that is already stored is kept. */
+export async function saveBlobs(tx: Database, owner: string, files: readonly Blob[]): Promise<void> {
+  const rows = files.flatMap(({ name, content }) =>
+    Array.from({ length: Math.ceil(content.length / chunkBytes) || 1 }, (_, chunk) => ({
+      owner,
+      name,
+      chunk,
+      content: content.subarray(chunk * chunkBytes, (chunk + 1) * chunkBytes),
+    })),
+  );
+  for (let start = 0; start < rows.length; start += chunksPerQuery) {
+    await tx
+      .insert(blobs)
+      .values(rows.slice(start, start + chunksPerQuery))
+      .onConflictDoNothing();
+  }
+}
+
+export async function* readBlobs(db: Database, owner: string): AsyncGenerator<Blob> {
+  let name = '';
+  let chunks: Buffer[] = [];
+  for (let after = { name: '', chunk: -1 }; ; ) {
+    const page = await db
+      .select()
+      .from(blobs)
+      .where(and(eq(blobs.owner, owner), sql`(${blobs.name}, ${blobs.chunk}) > (${after.name}, ${after.chunk})`))
+      .orderBy(blobs.name, blobs.chunk)
+      .limit(chunksPerQuery * 2);
+    if (page.length === 0) break;
+    for (const row of page) {
+      if (row.name !== name && chunks.length > 0) yield { name, content: Buffer.concat(chunks) };
+      if (row.name !== name) chunks = [];
+      name = row.name;
+      chunks.push(row.content);
+      after = row;
+    }
+  }
+  if (chunks.length > 0) yield { name, content: Buffer.concat(chunks) };
+}

@@ -1,0 +1,87 @@
+CREATE TABLE "blobs" (
+	"owner" text NOT NULL,
+	"name" text NOT NULL,
+	"chunk" integer NOT NULL,
+	"content" "bytea" NOT NULL,
+	CONSTRAINT "blobs_owner_name_chunk_pk" PRIMARY KEY("owner","name","chunk")
+);
+--> statement-breakpoint
+CREATE TABLE "events" (
+	"run_id" text NOT NULL,
+	"seq" integer NOT NULL,
+	"key" text,
+	"event" json NOT NULL,
+	CONSTRAINT "events_run_id_seq_pk" PRIMARY KEY("run_id","seq")
+);
+--> statement-breakpoint
+CREATE TABLE "heads" (
+	"run_id" text PRIMARY KEY NOT NULL,
+	"seq" integer NOT NULL,
+	"state" text NOT NULL,
+	"place" text NOT NULL,
+	"worker" text,
+	"status" json NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "installation" (
+	"only" integer PRIMARY KEY DEFAULT 1 NOT NULL,
+	"id" text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "models" (
+	"provider" text NOT NULL,
+	"model" text NOT NULL,
+	"changes" json NOT NULL,
+	CONSTRAINT "models_provider_model_pk" PRIMARY KEY("provider","model")
+);
+--> statement-breakpoint
+CREATE TABLE "provider_slots" (
+	"id" text PRIMARY KEY NOT NULL,
+	"provider" text NOT NULL,
+	"worker" text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "providers" (
+	"key" text PRIMARY KEY NOT NULL,
+	"definition" json NOT NULL,
+	"sealed_key" text
+);
+--> statement-breakpoint
+CREATE TABLE "runs" (
+	"id" text PRIMARY KEY NOT NULL,
+	"position" bigserial NOT NULL,
+	"task_digest" text NOT NULL,
+	"provider" text,
+	"definition" json NOT NULL,
+	"idempotency_key" text,
+	"request_hash" text NOT NULL,
+	CONSTRAINT "runs_position_unique" UNIQUE("position"),
+	CONSTRAINT "runs_idempotency_key_unique" UNIQUE("idempotency_key")
+);
+--> statement-breakpoint
+CREATE TABLE "task_sources" (
+	"path" text PRIMARY KEY NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "tasks" (
+	"digest" text PRIMARY KEY NOT NULL,
+	"name" text NOT NULL,
+	"definition" json NOT NULL,
+	"uploaded_at" timestamp with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "workers" (
+	"name" text PRIMARY KEY NOT NULL,
+	"places" integer NOT NULL,
+	"lease_ends" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
+ALTER TABLE "events" ADD CONSTRAINT "events_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "public"."runs"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "heads" ADD CONSTRAINT "heads_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "public"."runs"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "models" ADD CONSTRAINT "models_provider_providers_key_fk" FOREIGN KEY ("provider") REFERENCES "public"."providers"("key") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "runs" ADD CONSTRAINT "runs_task_digest_tasks_digest_fk" FOREIGN KEY ("task_digest") REFERENCES "public"."tasks"("digest") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+CREATE UNIQUE INDEX "events_once" ON "events" USING btree ("run_id","key");--> statement-breakpoint
+CREATE INDEX "heads_by_state" ON "heads" USING btree ("state");--> statement-breakpoint
+CREATE INDEX "heads_by_place" ON "heads" USING btree ("place") WHERE "heads"."place" <> 'none';--> statement-breakpoint
+CREATE INDEX "runs_by_task" ON "runs" USING btree ("task_digest","position");--> statement-breakpoint
+CREATE INDEX "tasks_by_name" ON "tasks" USING btree ("name","uploaded_at");

@@ -1,0 +1,26 @@
+import { and, count, eq, notInArray, or } from 'drizzle-orm';
+import type { Database } from './database.ts';
+import { providerSlots, providers, workers } from './schema.ts';
+import { hasLease } from './workers.ts';
+
+export type Slot = typeof providerSlots.$inferSelect;
+
+/** Takes one of the provider's slots if one is free, by its limit as it is now. */
+export function takeSlot(db: Database, slot: Slot): Promise<boolean> {
+  return db.transaction(async (tx) => {
+    const [provider] = await tx.select().from(providers).where(eq(providers.key, slot.provider)).for('update');
+    const [taken] = await tx
+      .select({ count: count() })
+      .from(providerSlots)
+      .innerJoin(workers, eq(workers.name, providerSlots.worker))
+      .where(and(eq(providerSlots.provider, slot.provider), or(hasLease, eq(workers.name, slot.worker))));
+    if ((taken?.count ?? 0) >= (provider?.definition.maxConcurrent ?? Number.POSITIVE_INFINITY)) return false;
+    await tx.insert(providerSlots).values(slot);
+    return true;
+  });
+}
+
+/** Frees the worker's slots, except those that it still uses. That covers any left by a crash. */
+export async function freeSlots(db: Database, worker: string, inUse: string[]): Promise<void> {
+  await db.delete(providerSlots).where(and(eq(providerSlots.worker, worker), notInArray(providerSlots.id, inUse)));
+}

@@ -1,0 +1,98 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { NewEvent, RunEvent } from '../core/events.ts';
+import { applyEvent, initialStatus, type RunStatus } from '../core/run-status.ts';
+import { type Database, isOutage } from './database.ts';
+import { appendEvents, readEvents, type StoredEvent } from './events.ts';
+
+const pageSize = 500;
+const outage = { tries: 1200, intervalMs: 500 };
+
+/** The run is over, so nothing more can be written: this is what fences off an attempt that outlived it. */
+export class RunEndedError extends Error {
+  override readonly name: string = 'RunEndedError';
+}
+
+class OvertakenError extends Error {}
+
+export interface Append {
+  /** Names the step. If the log already has this key, nothing is written. */
+  key?: string;
+  /** Further writes, or a check that throws, which commit with the events or not at all. */
+  alongside?: (tx: Database) => Promise<void>;
+}
+
+/**
+ * A run's append-only log, and a copy of it in memory. An append succeeds only against the very log that its events
+ * were decided from, so several writers, in one process or many, need no lock.
+ */
+export class RunLog {
+  readonly events: RunEvent[] = [];
+  status: RunStatus = initialStatus;
+  private readonly keys = new Set<string>();
+
+  constructor(
+    private readonly db: Database,
+    readonly runId: string,
+  ) {}
+
+  has(key: string): boolean {
+    return this.keys.has(key);
+  }
+
+  /** Reads what others have written. */
+  async refresh(): Promise<void> {
+    for (let full = true; full; ) {
+      const page = await readEvents(this.db, this.runId, { after: this.events.length, limit: pageSize });
+      this.take(page);
+      full = page.length === pageSize;
+    }
+  }
+
+  /**
+   * Events that depend on the log are given as a function, which is called again if another writer got in first.
+   * It waits out an outage of the database, because the events may hold a reply that was paid for. It says
+   * whether this call is known to have written them.
+   */
+  async append(events: NewEvent[] | (() => NewEvent[]), { key, alongside }: Append = {}): Promise<boolean> {
+    for (let tries = 0, stale = false; ; stale = true) {
+      try {
+        if (stale) await this.refresh();
+        if (key !== undefined && this.has(key)) return false;
+        if (this.status.outcome) throw new RunEndedError(`run ${this.runId} has ended`);
+        return await this.write(typeof events === 'function' ? events() : events, { key, alongside });
+      } catch (error) {
+        if (error instanceof OvertakenError) continue;
+        if (!isOutage(error) || ++tries === outage.tries) throw error;
+        await sleep(outage.intervalMs, undefined, { ref: false });
+      }
+    }
+  }
+
+  private async write(events: NewEvent[], { key, alongside }: Append): Promise<boolean> {
+    if (events.length === 0) return false;
+    const after = this.events.length;
+    const at = new Date().toISOString();
+    const entries = events.map((event, index) => ({
+      key: index === 0 ? (key ?? null) : null,
+      event: { seq: after + index + 1, at, ...event },
+    }));
+    const status = entries.reduce((sum, { event }) => applyEvent(sum, event), this.status);
+    const commit = async (db: Database): Promise<void> => {
+      if (!(await appendEvents(db, this.runId, { after, entries, status }))) throw new OvertakenError();
+      await alongside?.(db);
+    };
+    await (alongside ? this.db.transaction(commit) : commit(this.db));
+    this.take(entries);
+    return true;
+  }
+
+  private take(entries: StoredEvent[]): void {
+    for (const { key, event } of entries) {
+      // A refresh and an append that overlap both bring the same events.
+      if (event.seq !== this.events.length + 1) continue;
+      this.events.push(event);
+      this.status = applyEvent(this.status, event);
+      if (key !== null) this.keys.add(key);
+    }
+  }
+}

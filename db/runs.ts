@@ -1,0 +1,88 @@
+import { and, desc, eq, inArray, lt, or, type SQL, sql } from 'drizzle-orm';
+import { NotFoundError } from '../core/errors.ts';
+import type { RunDefinition } from '../core/run.ts';
+import { initialStatus, type RunState, type RunStatus, stateOf, unfinishedStates } from '../core/run-status.ts';
+import type { Database } from './database.ts';
+import { heads, runs, tasks } from './schema.ts';
+
+export interface StoredRun {
+  definition: RunDefinition;
+  status: RunStatus;
+  requestHash: string;
+}
+
+export interface Submission {
+  idempotencyKey: string | null;
+  requestHash: string;
+}
+
+/** Stores nothing, and returns false, if the idempotency key is taken. */
+export function insertRun(db: Database, definition: RunDefinition, submission: Submission): Promise<boolean> {
+  const { id, task, provenance } = definition;
+  return db.transaction(async (tx) => {
+    const created = await tx
+      .insert(runs)
+      .values({ id, taskDigest: task.digest, provider: provenance.provider, definition, ...submission })
+      .onConflictDoNothing({ target: runs.idempotencyKey })
+      .returning({ id: runs.id });
+    if (created.length === 0) return false;
+    const status = initialStatus;
+    await tx.insert(heads).values({ runId: id, seq: 0, state: stateOf(status), place: status.place, status });
+    return true;
+  });
+}
+
+function selectRuns(db: Database, where: SQL | undefined, limit: number): Promise<StoredRun[]> {
+  return db
+    .select({ definition: runs.definition, status: heads.status, requestHash: runs.requestHash })
+    .from(runs)
+    .innerJoin(heads, eq(heads.runId, runs.id))
+    .where(where)
+    .orderBy(desc(runs.position))
+    .limit(limit);
+}
+
+export async function getRun(db: Database, id: string): Promise<StoredRun> {
+  const [run] = await selectRuns(db, eq(runs.id, id), 1);
+  if (!run) throw new NotFoundError(`there is no run "${id}"; list them with: proctor runs`);
+  return run;
+}
+
+export async function findSubmittedRun(db: Database, idempotencyKey: string): Promise<StoredRun | undefined> {
+  return (await selectRuns(db, eq(runs.idempotencyKey, idempotencyKey), 1))[0];
+}
+
+export interface RunFilter {
+  state?: RunState;
+  /** A name or a digest. */
+  task?: string;
+  provider?: string;
+  /** The id of the last run on the page before. */
+  after?: string;
+  limit: number;
+}
+
+/** Newest first. */
+export function listRuns(db: Database, { state, task, provider, after, limit }: RunFilter): Promise<StoredRun[]> {
+  const digestsOf = (name: string): SQL =>
+    sql`(select ${tasks.digest} from ${tasks} where ${or(eq(tasks.name, name), eq(tasks.digest, name))})`;
+  const where = and(
+    state && eq(heads.state, state),
+    task === undefined ? undefined : sql`${runs.taskDigest} in ${digestsOf(task)}`,
+    provider === undefined ? undefined : eq(runs.provider, provider),
+    after === undefined ? undefined : lt(runs.position, sql`(select position from runs where id = ${after})`),
+  );
+  return selectRuns(db, where, limit);
+}
+
+export async function unfinishedRunIds(db: Database, { provider }: { provider?: string } = {}): Promise<string[]> {
+  const rows = await db
+    .select({ id: runs.id })
+    .from(heads)
+    .innerJoin(runs, eq(heads.runId, runs.id))
+    .where(
+      and(inArray(heads.state, unfinishedStates), provider === undefined ? undefined : eq(runs.provider, provider)),
+    )
+    .orderBy(runs.position);
+  return rows.map((row) => row.id);
+}

@@ -1,0 +1,137 @@
+import { sql } from 'drizzle-orm';
+import {
+  bigserial,
+  customType,
+  index,
+  integer,
+  json,
+  pgTable,
+  primaryKey,
+  text,
+  timestamp,
+  uniqueIndex,
+} from 'drizzle-orm/pg-core';
+import type { RunEvent } from '../core/events.ts';
+import type { ModelChange, Provider } from '../core/provider.ts';
+import type { RunDefinition } from '../core/run.ts';
+import type { Place, RunState, RunStatus } from '../core/run-status.ts';
+import type { Task } from '../core/task.ts';
+
+// Documents are `json`, not `jsonb`: it keeps NUL and half surrogates, which models and commands do produce.
+
+const bytea = customType<{ data: Buffer }>({ dataType: () => 'bytea' });
+
+/** One row, written together with the default providers. */
+export const installation = pgTable('installation', {
+  only: integer('only').primaryKey().default(1),
+  id: text('id').notNull(),
+});
+
+export const tasks = pgTable(
+  'tasks',
+  {
+    digest: text('digest').primaryKey(),
+    name: text('name').notNull(),
+    definition: json('definition').$type<Task>().notNull(),
+    /** A name means the task that was last uploaded under it. */
+    uploadedAt: timestamp('uploaded_at', { withTimezone: true }).notNull().defaultNow(),
+  },
+  (table) => [index('tasks_by_name').on(table.name, table.uploadedAt)],
+);
+
+/** Folders that tasks were uploaded from, which sandboxes on the same machine must not see. */
+export const taskSources = pgTable('task_sources', { path: text('path').primaryKey() });
+
+/** Task archives and snapshot packs, in chunks. */
+export const blobs = pgTable(
+  'blobs',
+  {
+    owner: text('owner').notNull(),
+    name: text('name').notNull(),
+    chunk: integer('chunk').notNull(),
+    content: bytea('content').notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.owner, table.name, table.chunk] })],
+);
+
+/** What never changes about a run. */
+export const runs = pgTable(
+  'runs',
+  {
+    id: text('id').primaryKey(),
+    position: bigserial('position', { mode: 'number' }).notNull().unique(),
+    taskDigest: text('task_digest')
+      .notNull()
+      .references(() => tasks.digest),
+    provider: text('provider'),
+    definition: json('definition').$type<RunDefinition>().notNull(),
+    idempotencyKey: text('idempotency_key').unique(),
+    requestHash: text('request_hash').notNull(),
+  },
+  (table) => [index('runs_by_task').on(table.taskDigest, table.position)],
+);
+
+/** The end of a run's log and what the log adds up to. Every append moves it, which is what orders appends. */
+export const heads = pgTable(
+  'heads',
+  {
+    runId: text('run_id')
+      .primaryKey()
+      .references(() => runs.id),
+    seq: integer('seq').notNull(),
+    state: text('state').$type<RunState>().notNull(),
+    place: text('place').$type<Place>().notNull(),
+    worker: text('worker'),
+    status: json('status').$type<RunStatus>().notNull(),
+  },
+  (table) => [
+    index('heads_by_state').on(table.state),
+    index('heads_by_place').on(table.place).where(sql`${table.place} <> 'none'`),
+  ],
+);
+
+export const events = pgTable(
+  'events',
+  {
+    runId: text('run_id')
+      .notNull()
+      .references(() => runs.id),
+    seq: integer('seq').notNull(),
+    /** Names the step that wrote the event, on the first event of that step. */
+    key: text('key'),
+    event: json('event').$type<RunEvent>().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.runId, table.seq] }), uniqueIndex('events_once').on(table.runId, table.key)],
+);
+
+export const providers = pgTable('providers', {
+  key: text('key').primaryKey(),
+  definition: json('definition').$type<Provider>().notNull(),
+  sealedKey: text('sealed_key'),
+});
+
+/** The user's corrections to the catalogue. */
+export const models = pgTable(
+  'models',
+  {
+    provider: text('provider')
+      .notNull()
+      .references(() => providers.key, { onDelete: 'cascade' }),
+    model: text('model').notNull(),
+    changes: json('changes').$type<ModelChange>().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.provider, table.model] })],
+);
+
+export const workers = pgTable('workers', {
+  name: text('name').primaryKey(),
+  places: integer('places').notNull(),
+  leaseEnds: timestamp('lease_ends', { withTimezone: true }).notNull(),
+});
+
+/** One row for each request in flight to a provider that limits them. It counts while its worker's lease lasts. */
+export const providerSlots = pgTable('provider_slots', {
+  id: text('id').primaryKey(),
+  provider: text('provider').notNull(),
+  worker: text('worker').notNull(),
+});

@@ -1,0 +1,47 @@
+import { desc, eq, gt, or, sql } from 'drizzle-orm';
+import { NotFoundError } from '../core/errors.ts';
+import type { Task } from '../core/task.ts';
+import { readBlobs, saveBlobs } from './blobs.ts';
+import type { Database } from './database.ts';
+import { taskSources, tasks } from './schema.ts';
+
+export async function saveTask(db: Database, task: Task, archive: Buffer, sourcePath?: string): Promise<void> {
+  await db.transaction(async (tx) => {
+    const row = { digest: task.digest, name: task.name, definition: task };
+    const created = await tx.insert(tasks).values(row).onConflictDoNothing().returning({ digest: tasks.digest });
+    if (created.length > 0) await saveBlobs(tx, task.digest, [{ name: 'archive', content: archive }]);
+    else await tx.update(tasks).set({ uploadedAt: sql`now()` }).where(eq(tasks.digest, task.digest));
+    if (sourcePath) await tx.insert(taskSources).values({ path: sourcePath }).onConflictDoNothing();
+  });
+}
+
+export async function getTask(db: Database, nameOrDigest: string): Promise<Task> {
+  const [row] = await db
+    .select({ definition: tasks.definition })
+    .from(tasks)
+    .where(or(eq(tasks.digest, nameOrDigest), eq(tasks.name, nameOrDigest.normalize())))
+    .orderBy(desc(tasks.uploadedAt))
+    .limit(1);
+  if (!row) throw new NotFoundError(`no stored task has the name or digest "${nameOrDigest}"; upload its folder first`);
+  return row.definition;
+}
+
+/** The newest task of each name, in the order of the names. */
+export async function listTasks(db: Database, { after, limit }: { after?: string; limit: number }): Promise<Task[]> {
+  const rows = await db
+    .selectDistinctOn([tasks.name], { definition: tasks.definition })
+    .from(tasks)
+    .where(after === undefined ? undefined : gt(tasks.name, after))
+    .orderBy(tasks.name, desc(tasks.uploadedAt))
+    .limit(limit);
+  return rows.map((row) => row.definition);
+}
+
+export async function getTaskArchive(db: Database, digest: string): Promise<Buffer> {
+  for await (const { content } of readBlobs(db, digest)) return content;
+  throw new NotFoundError(`the files of task ${digest} are not in the database`);
+}
+
+export async function listTaskSources(db: Database): Promise<string[]> {
+  return (await db.select().from(taskSources)).map((row) => row.path);
+}

@@ -1,0 +1,35 @@
+import { statfs } from 'node:fs/promises';
+import { messageOf } from '../core/errors.ts';
+import { type Finding, fatal, ok, type PreflightCheck } from '../core/preflight.ts';
+import type { Sandboxes } from './sandboxes.ts';
+
+const GiB = 2 ** 30;
+const freeGiB = { degradedBelow: 5, fatalBelow: 1 };
+
+/** Turns a check that throws into a fatal finding. */
+export async function check(name: PreflightCheck['name'], look: () => Promise<Finding>): Promise<PreflightCheck> {
+  return { name, ...(await look().catch((error) => fatal(messageOf(error)))) };
+}
+
+export async function lookAtSandbox(sandboxes: Sandboxes): Promise<Finding> {
+  const environment = { image: null, workdir: null, network: 'none', cpus: null, memoryMb: null, env: {} } as const;
+  const { backend, backendNote, image, limitsEnforced } = await sandboxes.choose({ name: 'preflight', environment });
+  const detail = [backend, image && `with image ${image}`, backendNote && `(${backendNote})`].filter(Boolean).join(' ');
+  if (limitsEnforced) return ok(detail);
+  const remedy =
+    backend === 'docker' ? 'give the engine the memory and pids cgroups' : 'use Docker, or a writable cgroup';
+  return { status: 'degraded', detail: `${detail}, with memory and process limits unenforced`, remedy };
+}
+
+export async function lookAtDisk(home: string): Promise<Finding> {
+  const { bavail, bsize } = await statfs(home);
+  return diskFinding(home, bavail * bsize);
+}
+
+export function diskFinding(home: string, freeBytes: number): Finding {
+  const free = freeBytes / GiB;
+  const detail = `${free.toFixed(1)} GiB free in ${home}`;
+  if (free >= freeGiB.degradedBelow) return ok(detail);
+  const remedy = `free ${freeGiB.degradedBelow} GiB or more, or set PROCTOR_HOME to a folder on a larger disk`;
+  return { status: free < freeGiB.fatalBelow ? 'fatal' : 'degraded', detail, remedy };
+}

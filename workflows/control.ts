@@ -1,0 +1,64 @@
+import {
+  allHandlersFinished,
+  CancellationScope,
+  type ChildWorkflowHandle,
+  condition,
+  defineSignal,
+  setHandler,
+  uuid4,
+} from '@temporalio/workflow';
+import type { SignalName } from '../core/signals.ts';
+import type { RunRef } from '../core/steps.ts';
+import { anywhere } from './activities.ts';
+import type { session } from './session.ts';
+import { Steps, wake } from './steps.ts';
+
+type SessionHandle = ChildWorkflowHandle<typeof session>;
+
+const signalNames: SignalName[] = ['pause', 'resume', 'intervene'];
+
+/** A run's signals. Each is appended to the log in the order it came, and sessions are told only to look there. */
+export class Control {
+  readonly steps = new Steps(() => this.wakeSessions());
+  private readonly sessions = new Set<Promise<SessionHandle>>();
+  private recorded: Promise<void> = Promise.resolve();
+
+  constructor(readonly ref: RunRef) {
+    for (const name of signalNames) {
+      setHandler(defineSignal<[unknown?]>(name), (body) => {
+        const before = this.recorded;
+        this.recorded = CancellationScope.nonCancellable(() => before.then(() => this.record(name, body)));
+        return this.recorded;
+      });
+    }
+  }
+
+  /** Takes the promise of a handle, so that a wake which races with the session's start still reaches it. */
+  async supervise(starting: Promise<SessionHandle>): Promise<void> {
+    this.sessions.add(starting);
+    try {
+      await (await starting).result();
+    } finally {
+      this.sessions.delete(starting);
+    }
+  }
+
+  async drain(): Promise<void> {
+    await condition(allHandlersFinished);
+  }
+
+  private async record(name: SignalName, body: unknown): Promise<void> {
+    const given: unknown = Object(body).id;
+    const id = typeof given === 'string' ? given.slice(0, 200) : uuid4();
+    // A signal that cannot be recorded must not take the run down with it.
+    await anywhere.recordSignal({ ...this.ref, name, id, body }).catch(() => {});
+    if (name === 'intervene') return;
+    this.steps.wake();
+    this.wakeSessions();
+  }
+
+  private wakeSessions(): void {
+    // A session that has just ended cannot be signalled, and needs no waking.
+    for (const starting of this.sessions) starting.then((handle) => handle.signal(wake)).catch(() => {});
+  }
+}

@@ -1,0 +1,2 @@
+export { run } from './run.ts';
+export { session } from './session.ts';

@@ -1,0 +1,23 @@
+import { isCancellation } from '@temporalio/workflow';
+import type { Score } from '../core/score.ts';
+import type { RunRef } from '../core/steps.ts';
+import { anywhere } from './activities.ts';
+import { conclude } from './conclude.ts';
+import { Control } from './control.ts';
+import { dispatch } from './dispatch.ts';
+import { runOracle } from './oracle.ts';
+
+/** One run, whose id is this workflow's. Every step first looks in the run's log, so it can start over at any point. */
+export async function run(ref: RunRef): Promise<Score | null> {
+  const control = new Control(ref);
+  try {
+    const worker = await control.steps.untilDone(() => anywhere.admit(ref));
+    const plan = await anywhere.makePlan(ref);
+    await dispatch(plan, worker, control);
+    await runOracle(worker, control);
+    return await conclude(control, { worker });
+  } catch (error) {
+    if (isCancellation(error)) await conclude(control, { cancelled: true });
+    throw error;
+  }
+}
