@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { mkdir } from 'node:fs/promises';
 import { createConnection } from 'node:net';
 import { join } from 'node:path';
 import { Connection } from '@temporalio/client';
@@ -7,7 +8,8 @@ import type { Logger } from 'pino';
 import { withDeadline } from '../activities/awake-clock.ts';
 import { messageOf, UnavailableError } from '../core/errors.ts';
 import type { Config } from './config.ts';
-import { lockData, supervise } from './embedded/supervise.ts';
+import { createFolderOnce } from './embedded/create-folder-once.ts';
+import { lockData, type Server, supervise } from './embedded/supervise.ts';
 import { choosePorts, type TemporalPorts } from './embedded/temporal-ports.ts';
 import { prepareHome } from './home.ts';
 import { findProgram } from './programs.ts';
@@ -26,7 +28,7 @@ const embeddedNamespace = 'default';
 const retention = '30 days';
 const connectMs = 10_000;
 
-const pragmas = { journal_mode: 'wal', synchronous: 'normal' };
+const pragmas = ['journal_mode=wal', 'synchronous=normal'];
 
 const dynamicConfig = {
   'history.transferProcessorMaxPollRPS': 1000,
@@ -56,21 +58,17 @@ async function reachExternal(address: string, namespace: string): Promise<Tempor
 async function startEmbedded(config: Config, log: Logger): Promise<Temporal> {
   prepareHome(config);
   const program = await findProgram('temporal', { config, progress: (line) => log.info(line) });
-  const file = join(config.home, 'temporal.db');
-  const lock = await lockData(file);
+  const data = join(config.home, 'temporal');
+  const lock = await lockData(data);
   try {
     const ports = await choosePorts(config.home, loopback);
-    const server = await supervise(
-      {
-        name: 'the embedded Temporal server',
-        command: [program, ...devServerArguments(file, ports)],
-        probe: () => prepareNamespace(ports.grpc),
-        // Its orderly stop takes a second or more, and saves nothing that the file does not hold already.
-        stopSignal: 'SIGKILL',
-      },
-      lock,
-      log,
-    );
+    // A server that is killed while it first fills its file can never open that file again.
+    await createFolderOnce(data, async (draft) => {
+      await mkdir(draft);
+      const first = await supervise(devServer(program, draft, ports), lock, log);
+      await first.stop();
+    });
+    const server = await supervise(devServer(program, data, ports), lock, log);
     return {
       address: `${loopback}:${ports.grpc}`,
       namespace: embeddedNamespace,
@@ -84,15 +82,20 @@ async function startEmbedded(config: Config, log: Logger): Promise<Temporal> {
   }
 }
 
-function devServerArguments(file: string, ports: TemporalPorts): string[] {
-  const each = (flag: string, values: object): string[] =>
-    Object.entries(values).flatMap(([key, value]) => [flag, `${key}=${value}`]);
-  return [
-    ...['server', 'start-dev', '--db-filename', file],
-    ...['--ip', loopback, '--port', String(ports.grpc), '--ui-port', String(ports.ui)],
-    ...each('--sqlite-pragma', pragmas),
-    ...each('--dynamic-config-value', dynamicConfig),
-  ];
+function devServer(program: string, folder: string, ports: TemporalPorts): Server {
+  const settings = Object.entries(dynamicConfig).map(([key, value]) => `${key}=${value}`);
+  return {
+    name: 'the embedded Temporal server',
+    command: [
+      ...[program, 'server', 'start-dev', '--db-filename', join(folder, 'temporal.db')],
+      ...['--ip', loopback, '--port', String(ports.grpc), '--ui-port', String(ports.ui)],
+      ...pragmas.flatMap((pragma) => ['--sqlite-pragma', pragma]),
+      ...settings.flatMap((setting) => ['--dynamic-config-value', setting]),
+    ],
+    probe: () => prepareNamespace(ports.grpc),
+    // Its orderly stop takes a second or more, and saves nothing that the file does not hold already.
+    stopSignal: 'SIGKILL',
+  };
 }
 
 async function prepareNamespace(port: number): Promise<void> {

@@ -1,6 +1,7 @@
 // The embedded database's own process: a query blocks PGlite's event loop, which would starve the worker's heartbeats.
 import { writeSync } from 'node:fs';
 import { cp, rm } from 'node:fs/promises';
+import { setFlagsFromString } from 'node:v8';
 import { PGlite } from '@electric-sql/pglite';
 import { PGLiteSocketServer } from '@electric-sql/pglite-socket';
 import { messageOf } from '../../core/errors.ts';
@@ -58,5 +59,7 @@ async function serve({ data, template, socket }: DatabasePaths): Promise<void> {
   });
 }
 
+// Optimising Postgres's code costs more than it saves on short queries, and doubles the time that a restart takes.
+setFlagsFromString('--liftoff-only');
 process.on('uncaughtException', (error) => die(messageOf(error)));
 await serve(JSON.parse(process.argv[2] ?? '') as DatabasePaths);
