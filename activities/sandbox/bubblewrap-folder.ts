@@ -7,7 +7,6 @@ import type { Shell } from './backend.ts';
 import type { Isolation } from './bubblewrap-isolation.ts';
 import { hostCommand } from './host-command.ts';
 import { ancestorsOf } from './paths.ts';
-import { controlFolder } from './shell-scripts.ts';
 
 export interface SandboxRecord {
   runId: string;
@@ -90,7 +89,7 @@ export class SandboxFolder {
         for (const path of fifos) rmSync(path, { force: true });
       };
       try {
-        writeSync(listener, `${controlFolder}/${id}\n`);
+        writeSync(listener, `${id}\n`);
       } catch {
         // A shell that closes at once makes its user ask whether the sandbox is alive.
         close();

@@ -4,18 +4,17 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type Docker from 'dockerode';
 import { messageOf, UnavailableError } from '../../core/errors.ts';
 import {
-  assertPlainName,
   type Backend,
   type Image,
   SandboxBrokenError,
   SandboxLostError,
   type SandboxSpec,
   type Shell,
-  sandboxDefaults,
 } from './backend.ts';
+import { containerName, containerOptions, labels } from './docker-container.ts';
 import { Engine, nullOn } from './docker-engine.ts';
 import { builtImage, pulledImage } from './docker-images.ts';
-import { handOverFolders, idlingInit, memoryMounts } from './shell-scripts.ts';
+import { handOverFolders } from './shell-scripts.ts';
 
 export interface DockerOptions {
   /** Keeps this installation's containers apart from every other's on the engine. */
@@ -30,9 +29,6 @@ export interface DockerOptions {
   deadlineMs?: number;
 }
 
-const labels = { installation: 'proctor.installation', name: 'proctor.sandbox', runId: 'proctor.run' } as const;
-const cpuPeriod = 100_000;
-
 export function dockerBackend(options: DockerOptions): Backend {
   return new DockerBackend(options);
 }
@@ -40,7 +36,9 @@ export function dockerBackend(options: DockerOptions): Backend {
 /** Why no engine can be used, or null when one answers. */
 export async function probeDocker(options?: Docker.DockerOptions, deadlineMs = 3000): Promise<string | null> {
   try {
-    await new Engine(options, deadlineMs).call('be reached', (docker, abortSignal) => docker.listContainers({ limit: 1, abortSignal }));
+    await new Engine(options, deadlineMs).call('be reached', (docker, abortSignal) =>
+      docker.listContainers({ limit: 1, abortSignal }),
+    );
     return null;
   } catch (error) {
     return messageOf(error);
@@ -78,24 +76,23 @@ class DockerBackend implements Backend {
   async create(spec: SandboxSpec): Promise<void> {
     const image = spec.image ?? (await this.prepareImage(null)).id;
     await this.remove(spec.name);
-    const { Config } = await this.#engine.call(`start sandbox ${spec.name}`, async (docker, abortSignal) => {
-      const container = await docker.createContainer({ ...this.#containerFor(spec), Image: image, abortSignal });
+    const user = await this.#engine.call(`start sandbox ${spec.name}`, async (docker, abortSignal) => {
+      const user = (await docker.getImage(image).inspect()).Config?.User ?? '';
+      const options = containerOptions(this.#options.installation, { ...spec, image }, user);
+      const container = await docker.createContainer({ ...options, abortSignal });
       await container.start({ abortSignal });
-      return container.inspect({ abortSignal });
+      return user;
     });
-    if (Config.User) await this.#handOverFolders(spec);
+    if (user) await this.#handOverFolders(spec, user);
   }
 
-  connect(name: string): Promise<Shell> {
-    return this.#exec(name, { Cmd: ['sh'], AttachStdin: true });
+  async connect(name: string): Promise<Shell> {
+    const container = await this.#inspect(name);
+    return this.#exec(name, { Cmd: ['sh'], User: container?.Config.Labels[labels.user], AttachStdin: true });
   }
 
   async isAlive(name: string): Promise<boolean> {
-    const container = await this.#engine
-      .call(`inspect sandbox ${name}`, (docker, abortSignal) => this.#container(docker, name).inspect({ abortSignal }))
-      .catch(nullOn(404));
-    if (container?.State.Paused) throw new UnavailableError(`sandbox ${name} is paused; run docker unpause on it`);
-    return container?.State.Running ?? false;
+    return (await this.#inspect(name))?.State.Running ?? false;
   }
 
   async remove(name: string): Promise<void> {
@@ -121,45 +118,20 @@ class DockerBackend implements Backend {
     return containers.map(({ Labels }) => ({ name: Labels[labels.name] ?? '', runId: Labels[labels.runId] ?? '' }));
   }
 
-  #containerName(name: string): string {
-    assertPlainName(name);
-    return `proctor-${this.#options.installation}-${name}`;
-  }
-
   #container(docker: Docker, name: string): Docker.Container {
-    return docker.getContainer(this.#containerName(name));
+    return docker.getContainer(containerName(this.#options.installation, name));
   }
 
-  #containerFor({ name, runId, network, cpus, memoryMb }: SandboxSpec): Docker.ContainerCreateOptions {
-    const memoryBytes = Math.round((memoryMb ?? sandboxDefaults.memoryMb) * 1024 * 1024);
-    return {
-      name: this.#containerName(name),
-      Labels: { [labels.installation]: this.#options.installation, [labels.name]: name, [labels.runId]: runId },
-      Hostname: 'sandbox',
-      Entrypoint: ['sh', '-c', idlingInit],
-      Cmd: [],
-      WorkingDir: '/',
-      OpenStdin: true,
-      Healthcheck: { Test: ['NONE'] },
-      HostConfig: {
-        Init: false,
-        NetworkMode: network ? 'default' : 'none',
-        Memory: memoryBytes,
-        MemorySwap: memoryBytes,
-        CpuPeriod: cpuPeriod,
-        CpuQuota: Math.round((cpus ?? sandboxDefaults.cpus) * cpuPeriod),
-        PidsLimit: sandboxDefaults.processes,
-        SecurityOpt: ['no-new-privileges'],
-        CapDrop: ['MKNOD', 'NET_RAW'],
-        Tmpfs: Object.fromEntries(memoryMounts.map(({ path, bytes }) => [path, `size=${bytes},mode=1777`])),
-        LogConfig: { Type: 'none', Config: {} },
-      },
-    };
+  async #inspect(name: string): Promise<Docker.ContainerInspectInfo | null> {
+    const container = await this.#engine
+      .call(`inspect sandbox ${name}`, (docker, abortSignal) => this.#container(docker, name).inspect({ abortSignal }))
+      .catch(nullOn(404));
+    if (container?.State.Paused) throw new UnavailableError(`sandbox ${name} is paused; run docker unpause on it`);
+    return container;
   }
 
-  async #handOverFolders({ name, workdir, folders }: SandboxSpec): Promise<void> {
-    const script = `exec 2>&1; ${handOverFolders} && echo done`;
-    const shell = await this.#exec(name, { Cmd: ['sh', '-c', script, 'sh', workdir, ...folders], User: '0:0' });
+  async #handOverFolders({ name, workdir, folders }: SandboxSpec, user: string): Promise<void> {
+    const shell = await this.#exec(name, { Cmd: ['sh', '-c', handOverFolders, 'sh', user, workdir, ...folders] });
     const said = await this.#engine.call(`prepare sandbox ${name}`, () => text(shell.stdout)).finally(shell.close);
     if (!said.endsWith('done\n')) throw new SandboxBrokenError(`sandbox ${name} cannot be used: ${said.trim()}`);
   }

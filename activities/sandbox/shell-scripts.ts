@@ -16,27 +16,33 @@ export const memoryMounts = [
 ];
 
 /**
- * Process 1, which no signal from inside can end. It reaps orphans while it waits for `step`, and `command eval`
- * keeps a failed fork from ending it.
+ * Process 1, which no signal from inside can end. It reaps orphans while it waits for its subshell, and
+ * `command eval` keeps a failed fork from ending it.
  */
-function initScript(step: string): string {
-  return `trap : HUP INT TERM; while :; do command eval '(${step})'; done`;
-}
+export const idlingInit = `
+trap : HUP INT TERM
+while :; do command eval '(read -r _ || sleep 3600)'; done`;
 
-export const idlingInit = initScript('read -r _ || sleep 3600');
+/** Opening a FIFO both ways first means that nothing blocks if the worker has died. */
+const onFifos = '4<>"$id.in" <"$id.in" 4<>"$id.out" >"$id.out" 4<>"$id.err" 2>"$id.err" 4<&- 3<&-';
 
 /**
- * Starts a shell on each set of FIFOs that the worker names. Opening a FIFO both ways first means that nothing blocks
- * if the worker has died. The second `setsid` finds itself leading a group and so forks, with or without `-f`.
+ * The same, but it starts a shell on each set of FIFOs that the worker names, or hangs up on them when it cannot fork.
+ * The second `setsid` finds itself leading a group and so forks, where BusyBox has no `-f`.
  */
-export const listeningInit = `exec 3<>${controlFolder}/listen; ${initScript(
-  'read -r at <&3 && exec setsid setsid sh 3<>"$at.in" <"$at.in" 3<>"$at.out" >"$at.out" 3<>"$at.err" 2>"$at.err" 3<&-',
-)}`;
+export const listeningInit = `
+cd ${controlFolder} && exec 3<>listen 2>/dev/null || exit
+trap : HUP INT TERM
+while :; do
+  command eval '(read -r id <&3 && exec setsid setsid sh ${onFifos})' ||
+    command eval 'echo >&3; read -r id <&3; true ${onFifos}'
+done`;
 
-/** Run as root, this gives the folders in its arguments to the user that process 1 runs as. */
+/** Run as root with USER[:GROUP] FOLDER..., this gives the folders and all in them to that user. */
 export const handOverFolders = `
-owner=$(stat -c %u:%g /proc/1) && mkdir -p "$@" &&
-  find -H "$@" -xdev ! -user "\${owner%:*}" -exec chown -h "$owner" {} +`;
+exec 2>&1
+owner=$1; shift
+mkdir -p "$@" && find -H "$@" -xdev ! -user "\${owner%:*}" -exec chown -h "$owner" {} + && echo done`;
 
 /**
  * Leads a job's session. Creating the pid file is the claim that makes a job start once. The command comes from a
@@ -119,14 +125,13 @@ job_has_ended() {
 
 # Tools such as timeout(1) leave the job's process group but stay in its session.
 signal_job() {
-  signal=$1
-  kill "-$signal" "-$pid"
+  kill "-$1" "-$pid"
   for process in /proc/[0-9]*; do
-    read -r fields <"$process/stat" || continue
-    set -- \${fields##*) }
-    [ "$4" = "$pid" ] && [ "$3" != "$pid" ] && kill "-$signal" "\${process#/proc/}"
+    read_process "$process" && [ "$session" = "$pid" ] && [ "$group" != "$pid" ] && kill "-$1" "\${process#/proc/}"
   done
 }
+
+read_process() { read -r fields <"$1/stat" && set -- \${fields##*) } && group=$3 session=$4; }
 
 # Copies the output, which a background child may still be adding to. If two shells get here, the first line wins.
 keep_result() {
@@ -149,11 +154,14 @@ has_room() { { printf x >${outputFolder}/probe && true >${outputFolder}/probe; }
 make_room() {
   has_room && return
   device=$(stat -c %d ${outputFolder})
-  stat -L -c '%d %s %n' ${outputFolder}/* /proc/[0-9]*/fd/[12] 2>/dev/null | while read -r on size file; do
+  stat -L -c '%d %s %n' /proc/[0-9]*/fd/[12] ${outputFolder}/* 2>/dev/null | while read -r on size file; do
     [ "$on" = "$device" ] && [ "$size" -gt ${MiB} ] && ! [ "$file" -ef "$output" ] || continue
-    true >"$file"
-    case $file in /proc/*) file=\${file#/proc/}; kill -KILL "\${file%%/*}" ;; esac
-  done
+    if read_process "\${file%/fd/*}"; then
+      kill -STOP "-$group"; true >"$file"; kill -KILL "-$group"
+    else
+      true >"$file"
+    fi
+  done 2>/dev/null
   has_room
 }`;
 
@@ -196,6 +204,7 @@ read_file() { [ -f "$1" ] && [ -r "$1" ] || return 0; printf + && head -c "$2" "
 /** Sent once to each held shell. Proctor's own tools come from the system's folders, whatever the image puts first. */
 export const prelude = `
 exec 4>&2
+cd /
 umask 022
 image_path=$PATH
 PATH=/usr/bin:/bin:/usr/sbin:/sbin:$PATH

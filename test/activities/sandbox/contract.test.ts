@@ -1,0 +1,16 @@
+import { describe } from 'vitest';
+import { availableBackends } from '../../support/backends.ts';
+import { commandContract } from './contract/commands.ts';
+import { durabilityContract } from './contract/durability.ts';
+import { fileContract } from './contract/files.ts';
+import { isolationContract } from './contract/isolation.ts';
+import { lifecycleContract } from './contract/lifecycle.ts';
+import { TestBed } from './test-bed.ts';
+
+describe.each(await availableBackends())('a sandbox on $name', (available) => {
+  describe('isolation', () => isolationContract(new TestBed(available)));
+  describe('commands', () => commandContract(new TestBed(available)));
+  describe('durability', () => durabilityContract(new TestBed(available)));
+  describe('files', () => fileContract(new TestBed(available)));
+  describe('lifecycle', () => lifecycleContract(new TestBed(available)));
+});

@@ -1,0 +1,74 @@
+import { randomUUID } from 'node:crypto';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, expect } from 'vitest';
+import type { Backend, SandboxSpec } from '../../../activities/sandbox/backend.ts';
+import { bubblewrapBackend } from '../../../activities/sandbox/bubblewrap.ts';
+import { dockerBackend } from '../../../activities/sandbox/docker.ts';
+import { type Job, type JobResult, outputText, Sandbox } from '../../../activities/sandbox/sandbox.ts';
+import { type AvailableBackend, imagesFolder } from '../../support/backends.ts';
+
+/** An installation of its own on one backend. Everything in it is removed after the enclosing suite. */
+export class TestBed {
+  readonly folder = mkdtempSync(join(tmpdir(), 'proctor-sandboxes-'));
+  readonly installation = `test-${randomUUID().slice(0, 8)}`;
+  readonly backend: Backend;
+  readonly #available: AvailableBackend;
+  readonly #sandboxes: Sandbox[] = [];
+
+  constructor(available: AvailableBackend) {
+    this.#available = available;
+    this.backend = this.newBackend();
+    afterAll(async () => {
+      for (const sandbox of this.#sandboxes) sandbox.detach();
+      await Promise.all((await this.backend.list()).map(({ name }) => this.backend.remove(name)));
+      rmSync(this.folder, { recursive: true });
+    });
+  }
+
+  /** The backend as a restarted worker would have it. */
+  newBackend(installation = this.installation): Backend {
+    const { name, env } = this.#available;
+    return name === 'docker'
+      ? dockerBackend({ installation, defaultImage: env.PROCTOR_IMAGE ?? null, imagesFolder })
+      : bubblewrapBackend({ bwrap: env.PROCTOR_BWRAP_PATH ?? '', folder: join(this.folder, installation), hidden: [] });
+  }
+
+  async create(overrides: Partial<SandboxSpec> = {}): Promise<Sandbox> {
+    return this.#kept(await Sandbox.create(this.backend, specWith(overrides)));
+  }
+
+  /** The same sandbox as a restarted worker would have it. */
+  reattach(sandbox: Sandbox): Sandbox {
+    sandbox.detach();
+    return this.#kept(Sandbox.attach(this.newBackend(), sandbox.spec));
+  }
+
+  #kept(sandbox: Sandbox): Sandbox {
+    this.#sandboxes.push(sandbox);
+    return sandbox;
+  }
+}
+
+export function specWith(overrides: Partial<SandboxSpec> = {}): SandboxSpec {
+  const limits = { network: false, cpus: null, memoryMb: null };
+  const places = { workdir: '/app', folders: [], hidden: [] };
+  return { name: randomUUID(), runId: 'run-1', image: null, env: {}, ...limits, ...places, ...overrides };
+}
+
+export function run(sandbox: Sandbox, command: string, job: Partial<Job> = {}): Promise<JobResult> {
+  return sandbox.run({ id: randomUUID(), command, timeoutMs: 50_000, ...job });
+}
+
+/** The output of a command that must succeed. */
+export async function shell(sandbox: Sandbox, command: string, job: Partial<Job> = {}): Promise<string> {
+  const result = await run(sandbox, command, { keepBytes: 1024 * 1024, ...job });
+  expect(result, outputText(result)).toMatchObject({ ended: 'exited', exitCode: 0 });
+  return outputText(result);
+}
+
+/** A command that prints how many of the sandbox's processes have exactly this command line. */
+export function countProcesses(commandLine: string): string {
+  return `for file in /proc/[0-9]*/cmdline; do tr '\\0' ' ' <$file; echo; done 2>/dev/null | grep -cx '${commandLine} ' || true`;
+}
