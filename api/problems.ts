@@ -35,6 +35,8 @@ export function handleError(error: unknown, request: FastifyRequest, reply: Fast
   const { code, statusCode = 500 }: { code?: string; statusCode?: number } = Object(cause);
   if (code === '22021') return sendProblem(reply, 400, 'a name in the request contains a NUL character');
   if (statusCode === 413) {
+    // Closing the connection under a client that is still sending would cost it this answer.
+    reply.removeHeader('connection');
     return sendProblem(reply, 413, `the request is over the limit of ${formatBytes(request.routeOptions.bodyLimit)}`);
   }
   if (statusCode < 500) return sendProblem(reply, statusCode, messageOf(cause));

@@ -70,8 +70,10 @@ function temporalLogger(log: Logger): TemporalLogger {
   const levels = { TRACE: 'trace', DEBUG: 'trace', INFO: 'debug', WARN: 'warn', ERROR: 'error' } as const;
   const at =
     (level: LogLevel) =>
-    (message: string, { error, taskToken: _, ...details }: Record<string, unknown> = {}): void =>
-      log[levels[level]]({ ...details, err: error }, message);
+    (message: string, { error, taskToken: _, ...details }: Record<string, unknown> = {}): void => {
+      // The worker's own queue is meant to have none.
+      if (!message.startsWith('No workflows registered')) log[levels[level]]({ ...details, err: error }, message);
+    };
   return {
     log: (level, message, details) => at(level)(message, details),
     trace: at('TRACE'),

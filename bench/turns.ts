@@ -1,0 +1,42 @@
+import { join } from 'node:path';
+import type { Client } from '../api/client.ts';
+import { uploadFolder } from '../cli/upload.ts';
+import { packageRoot } from '../infra/package-root.ts';
+import { serveScriptedModel } from '../infra/scripted-model.ts';
+
+/** Changes one file, so that every turn has a snapshot to take and store. */
+export const command = 'echo line >> changed.txt';
+
+/**
+ * Runs `turns` turns through the whole service, and gives the milliseconds from each request that the model received
+ * to the next. That is all of a turn: both activities, the command, the snapshot and both commits.
+ */
+export async function timeTurns(client: Client, turns: number): Promise<{ times: number[]; image: string }> {
+  const arrivals: number[] = [];
+  const model = await serveScriptedModel(({ turn }) => {
+    arrivals.push(performance.now());
+    const finish = { name: 'finish', input: { status: 'done', summary: '' } };
+    return { calls: [turn <= turns ? { name: 'bash', input: { command } } : finish] };
+  });
+  try {
+    const { key } = await client.addProvider({ key: `scripted-${model.port}`, baseUrl: model.baseUrl, scripted: true });
+    const { digest } = await uploadFolder(client, join(packageRoot, 'fixtures/tasks/ledger'));
+    const { id } = await client.submit({
+      task: digest,
+      model: `${key}/scripted`,
+      budget: { turns: turns + 1, seconds: 3600 },
+    });
+    for await (const _ of client.stream(id));
+
+    const { provenance, error } = await client.run(id);
+    const lines = (await client.diff(id)).toString().match(/^\+line$/gm)?.length ?? 0;
+    if (lines !== turns || !provenance.imageId)
+      throw new Error(`the run stored ${lines} of ${turns} changes. ${error?.message ?? ''}`);
+    return {
+      times: arrivals.slice(1).map((time, index) => time - (arrivals[index] ?? time)),
+      image: provenance.imageId,
+    };
+  } finally {
+    await model.close();
+  }
+}

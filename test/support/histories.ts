@@ -1,0 +1,14 @@
+import type { Client } from '@temporalio/client';
+
+/** Every history of a run's session, oldest first, by following each continue-as-new. */
+export async function sessionHistories(temporal: Client, runId: string) {
+  const workflowId = `${runId}/main`;
+  const { raw } = await temporal.workflow.getHandle(workflowId).describe();
+  const histories = [];
+  for (let next = raw.workflowExecutionInfo.firstRunId; next; ) {
+    const history = await temporal.workflow.getHandle(workflowId, next).fetchHistory();
+    histories.push(history);
+    next = history.events.at(-1).workflowExecutionContinuedAsNewEventAttributes?.newExecutionRunId;
+  }
+  return histories;
+}
