@@ -135,7 +135,7 @@ class BubblewrapBackend implements Backend {
       ...(spec.network ? ['--ro-bind-try', '/etc/resolv.conf', '/etc/resolv.conf'] : ['--unshare-net']),
       ...scratch.flatMap(({ path, bytes }) => ['--perms', '1777', '--size', String(bytes), '--tmpfs', path]),
       ...['--ro-bind', folder.control, controlFolder],
-      ...[...host.isolation.launcher, 'sh', '-c', listeningInit],
+      ...[...host.isolation.launcher, ...listeningInit],
     ];
     const args = ['-c', launchScript, 'sh', folder.path, folder.infoFile, ...record.cgroups, '--', ...command];
     const env = { PATH: host.toolchains.searchPath, HOME: homeFolder, LANG: 'C.UTF-8' };

@@ -29,7 +29,7 @@ export function containerOptions(
     Labels: { [labels.installation]: installation, [labels.name]: name, [labels.runId]: runId, [labels.user]: user },
     User: '0:0',
     Hostname: 'sandbox',
-    Entrypoint: ['sh', '-c', idlingInit],
+    Entrypoint: idlingInit,
     Cmd: [],
     WorkingDir: '/',
     OpenStdin: true,

@@ -12,7 +12,7 @@ import {
   type Shell,
 } from './backend.ts';
 import { containerName, containerOptions, labels } from './docker-container.ts';
-import { Engine, nullOn } from './docker-engine.ts';
+import { Engine, type EngineError, nullOn } from './docker-engine.ts';
 import { builtImage, pulledImage } from './docker-images.ts';
 import { handOverFolders } from './shell-scripts.ts';
 
@@ -76,12 +76,16 @@ class DockerBackend implements Backend {
   async create(spec: SandboxSpec): Promise<void> {
     const image = spec.image ?? (await this.prepareImage(null)).id;
     await this.remove(spec.name);
-    const user = await this.#engine.call(`start sandbox ${spec.name}`, async (docker, abortSignal) => {
+    const starting = this.#engine.call(`start sandbox ${spec.name}`, async (docker, abortSignal) => {
       const user = (await docker.getImage(image).inspect()).Config?.User ?? '';
       const options = containerOptions(this.#options.installation, { ...spec, image }, user);
       const container = await docker.createContainer({ ...options, abortSignal });
       await container.start({ abortSignal });
       return user;
+    });
+    // The engine answers 400 to what no retry can mend, such as an image with no shell.
+    const user = await starting.catch((error: EngineError) => {
+      throw error.status === 400 ? new SandboxBrokenError(error.message) : error;
     });
     if (user) await this.#handOverFolders(spec, user);
   }
@@ -133,7 +137,9 @@ class DockerBackend implements Backend {
   async #handOverFolders({ name, workdir, folders }: SandboxSpec, user: string): Promise<void> {
     const shell = await this.#exec(name, { Cmd: ['sh', '-c', handOverFolders, 'sh', user, workdir, ...folders] });
     const said = await this.#engine.call(`prepare sandbox ${name}`, () => text(shell.stdout)).finally(shell.close);
-    if (!said.endsWith('done\n')) throw new SandboxBrokenError(`sandbox ${name} cannot be used: ${said.trim()}`);
+    if (said.endsWith('done\n')) return;
+    if (!(await this.isAlive(name))) throw new SandboxLostError(`sandbox ${name} is no longer running`);
+    throw new SandboxBrokenError(`sandbox ${name} cannot be used: ${said.trim()}`);
   }
 
   async #exec(name: string, options: Docker.ExecCreateOptions): Promise<Shell> {

@@ -16,27 +16,28 @@ export const memoryMounts = [
 ];
 
 /**
- * Process 1, which no signal from inside can end. It reaps orphans while it waits for its subshell, and
- * `command eval` keeps a failed fork from ending it.
+ * The command line of process 1, which no signal from inside can end. It reaps orphans while `step` waits for a
+ * subshell. A failed fork must not end it either: dash survives one under `command eval`, and bash starts over.
  */
-export const idlingInit = `
-trap : HUP INT TERM
-while :; do command eval '(read -r _ || sleep 3600)'; done`;
+function initCommand(setUp: string, step: string): string[] {
+  const script = `${setUp}; trap : HUP INT TERM; trap 'exec sh -c "$0" "$0"' EXIT; while :; do ${step}; done`;
+  return ['sh', '-c', script, script];
+}
+
+export const idlingInit = initCommand('exec 2>/dev/null', `command eval '(read -r _ || sleep 3600)'`);
 
 /** Opening a FIFO both ways first means that nothing blocks if the worker has died. */
 const onFifos = '4<>"$id.in" <"$id.in" 4<>"$id.out" >"$id.out" 4<>"$id.err" 2>"$id.err" 4<&- 3<&-';
 
 /**
- * The same, but it starts a shell on each set of FIFOs that the worker names, or hangs up on them when it cannot fork.
- * The second `setsid` finds itself leading a group and so forks, where BusyBox has no `-f`.
+ * Starts a shell on each set of FIFOs that the worker names, or hangs up on them when it cannot fork. The second
+ * `setsid` finds itself leading a group and so forks, where BusyBox has no `-f`.
  */
-export const listeningInit = `
-cd ${controlFolder} && exec 3<>listen 2>/dev/null || exit
-trap : HUP INT TERM
-while :; do
-  command eval '(read -r id <&3 && exec setsid setsid sh ${onFifos})' ||
-    command eval 'echo >&3; read -r id <&3; true ${onFifos}'
-done`;
+export const listeningInit = initCommand(
+  `cd ${controlFolder} && exec 3<>listen 2>/dev/null || exit`,
+  `command eval '(read -r id <&3 && exec setsid setsid sh ${onFifos})' ||
+    command eval 'echo >&3; read -r id <&3; true ${onFifos}'`,
+);
 
 /** Run as root with USER[:GROUP] FOLDER..., this gives the folders and all in them to that user. */
 export const handOverFolders = `

@@ -2,17 +2,16 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import { probeBubblewrap } from '../../../activities/sandbox/bubblewrap.ts';
 import { SandboxFolder } from '../../../activities/sandbox/bubblewrap-folder.ts';
 import { findToolchains, mountArguments } from '../../../activities/sandbox/bubblewrap-mounts.ts';
 import { hostCommand } from '../../../activities/sandbox/host-command.ts';
 import { type Sandbox, SandboxLostError } from '../../../activities/sandbox/sandbox.ts';
 import { InputError } from '../../../core/errors.ts';
-import { availableBackends } from '../../support/backends.ts';
-import { run, shell, TestBed } from './test-bed.ts';
+import { describeOn, run, shell, TestBed } from './test-bed.ts';
 
-describe.each((await availableBackends()).filter(({ name }) => name === 'bubblewrap'))('bubblewrap', (available) => {
+describeOn(['bubblewrap'], (available) => {
   const bed = new TestBed(available);
   const folderOf = ({ spec }: Sandbox): SandboxFolder =>
     new SandboxFolder(join(bed.folder, bed.installation, spec.name));

@@ -1,13 +1,12 @@
 import { describe } from 'vitest';
-import { availableBackends } from '../../support/backends.ts';
 import { commandContract } from './contract/commands.ts';
 import { durabilityContract } from './contract/durability.ts';
 import { fileContract } from './contract/files.ts';
 import { isolationContract } from './contract/isolation.ts';
 import { lifecycleContract } from './contract/lifecycle.ts';
-import { TestBed } from './test-bed.ts';
+import { describeOn, TestBed } from './test-bed.ts';
 
-describe.each(await availableBackends())('a sandbox on $name', (available) => {
+describeOn(['docker', 'bubblewrap'], (available) => {
   describe('isolation', () => isolationContract(new TestBed(available)));
   describe('commands', () => commandContract(new TestBed(available)));
   describe('durability', () => durabilityContract(new TestBed(available)));

@@ -7,11 +7,11 @@ import Docker from 'dockerode';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import type { Backend } from '../../../activities/sandbox/backend.ts';
 import { type DockerOptions, dockerBackend, probeDocker } from '../../../activities/sandbox/docker.ts';
-import { Sandbox, SandboxLostError } from '../../../activities/sandbox/sandbox.ts';
+import { Sandbox, SandboxBrokenError, SandboxLostError } from '../../../activities/sandbox/sandbox.ts';
 import { InputError, UnavailableError } from '../../../core/errors.ts';
-import { availableBackends, imagesFolder } from '../../support/backends.ts';
+import { imagesFolder } from '../../support/backends.ts';
 import { Scene } from '../snapshots/snapshot-bed.ts';
-import { run, shell, specWith, TestBed } from './test-bed.ts';
+import { describeOn, run, shell, specWith, TestBed } from './test-bed.ts';
 
 function backendWith(options: Partial<DockerOptions>): Backend {
   return dockerBackend({ installation: 'test', defaultImage: null, imagesFolder, ...options });
@@ -63,7 +63,7 @@ describe('an engine that misbehaves', () => {
   });
 });
 
-describe.each((await availableBackends()).filter(({ name }) => name === 'docker'))('a real engine', (available) => {
+describeOn(['docker'], (available) => {
   const bed = new TestBed(available);
   const docker = new Docker();
   const baseImage = available.env.PROCTOR_IMAGE;
@@ -91,6 +91,17 @@ describe.each((await availableBackends()).filter(({ name }) => name === 'docker'
 
   it('reports a build that fails', async () => {
     await expect(build({ imagesFolder: folderWithRecipe('RUN false') })).rejects.toThrow('non-zero code: 1');
+  });
+
+  it.each([
+    ['sh', /"sh": executable file not found/],
+    ['tar', /its image has no tar command/],
+  ])('says so when an image has no %s', async (tool, message) => {
+    const image = await build({ imagesFolder: folderWithRecipe(`RUN rm /bin/${tool}`) });
+    const failure = await bed.create({ name: 'toolless', image }).catch((error) => error);
+    await bed.backend.remove('toolless');
+    expect(failure).toBeInstanceOf(SandboxBrokenError);
+    expect(failure.message).toMatch(message);
   });
 
   it('gives a non-root image its folders and files, and ignores its entrypoint', async () => {

@@ -2,12 +2,26 @@ import { randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, expect } from 'vitest';
+import { afterAll, describe, expect, it } from 'vitest';
 import type { Backend, SandboxSpec } from '../../../activities/sandbox/backend.ts';
 import { bubblewrapBackend } from '../../../activities/sandbox/bubblewrap.ts';
 import { dockerBackend } from '../../../activities/sandbox/docker.ts';
 import { type Job, type JobResult, outputText, Sandbox } from '../../../activities/sandbox/sandbox.ts';
-import { type AvailableBackend, imagesFolder } from '../../support/backends.ts';
+import { type AvailableBackend, availableBackends, imagesFolder } from '../../support/backends.ts';
+
+const backends = await availableBackends();
+
+/** Declares a suite for each of these backends, which shows as skipped where this machine lacks one. */
+export function describeOn(
+  names: readonly AvailableBackend['name'][],
+  suite: (backend: AvailableBackend) => void,
+): void {
+  for (const name of names) {
+    const backend = backends.find((each) => each.name === name);
+    if (backend) describe(`on ${name}`, () => suite(backend));
+    else it.skip(`on ${name}`);
+  }
+}
 
 /** An installation of its own on one backend. Everything in it is removed after the enclosing suite. */
 export class TestBed {

@@ -1,8 +1,7 @@
 import fc from 'fast-check';
-import { beforeAll, describe, expect, it } from 'vitest';
+import { beforeAll, expect, it } from 'vitest';
 import type { Sandbox } from '../../../activities/sandbox/sandbox.ts';
-import { availableBackends } from '../../support/backends.ts';
-import { TestBed } from '../sandbox/test-bed.ts';
+import { describeOn, TestBed } from '../sandbox/test-bed.ts';
 import { Scene } from './snapshot-bed.ts';
 
 /** Words for bash, which can spell any byte. */
@@ -41,7 +40,7 @@ const edit = fc.oneof(
 );
 const makeWay = 'make_way() { mkdir -p "$1"; rm -rf "$1"; }';
 
-describe.each(await availableBackends())('a snapshot on $name', (available) => {
+describeOn(['docker', 'bubblewrap'], (available) => {
   const bed = new TestBed(available);
   let source: Sandbox;
   let target: Sandbox;

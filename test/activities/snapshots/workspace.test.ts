@@ -1,15 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { beforeAll, describe, expect, it, vi } from 'vitest';
+import { beforeAll, expect, it, vi } from 'vitest';
 import { type Sandbox, SandboxLostError } from '../../../activities/sandbox/sandbox.ts';
 import { SnapshotTooLargeError, Workspace } from '../../../activities/snapshots/workspace.ts';
 import { limits } from '../../../core/limits.ts';
-import { availableBackends } from '../../support/backends.ts';
-import { TestBed } from '../sandbox/test-bed.ts';
+import { describeOn, TestBed } from '../sandbox/test-bed.ts';
 import { Scene } from './snapshot-bed.ts';
 
 const contents = 'find . -type f | sort | xargs grep -H ""';
 
-describe.each(await availableBackends())('a workspace on $name', (available) => {
+describeOn(['docker', 'bubblewrap'], (available) => {
   const bed = new TestBed(available);
   let sandbox: Sandbox;
   beforeAll(async () => {

@@ -54,12 +54,15 @@ while True:
     expect(await shell(crowded, 'echo alive')).toBe('alive\n');
   });
 
-  it('is broken, and not lost, while background processes hold every process', async ({ skip }) => {
+  // Where sh is bash, each failed fork is retried for 15 s.
+  it('is broken, and not lost, while background processes hold every process', { timeout: 180_000 }, async ({
+    skip,
+  }) => {
     skip(!(await bed.backend.enforcesLimits()), 'this machine cannot enforce limits');
     const crowded = await bed.create();
     await run(crowded, `${useEveryProcess} &`);
     const attempt = (): Promise<unknown> => run(crowded, 'true').catch((error) => error);
-    await expect.poll(attempt, { timeout: 50_000, interval: 500 }).toBeInstanceOf(SandboxBrokenError);
+    await expect.poll(attempt, { timeout: 170_000, interval: 500 }).toBeInstanceOf(SandboxBrokenError);
     expect(await bed.backend.isAlive(crowded.spec.name)).toBe(true);
   });
 }
