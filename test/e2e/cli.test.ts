@@ -68,7 +68,7 @@ describe('with a service that the first command starts', () => {
 
   test("run shows progress, lends this shell's key, and prints nothing that a terminal would obey", async () => {
     const seen = [];
-    const script = turns(bash('echo \x1b]0;title\x07\x9b2J > odd.txt; cat odd.txt'));
+    const script = turns(bash("echo '\x1b]0;title\x07\x9b2J' > odd.txt; cat odd.txt"));
     const model = await addModel((request) => seen.push(request) && script(request), '--api-key-env', 'MY_KEY');
     const spec = home.folder('specs', { 'spec.json': '\ufeff{\r\n\t"seed": 3,\r\n\t"budget": {"turns": 9}\r\n}\r\n' });
     const flags = [
@@ -93,7 +93,7 @@ describe('with a service that the first command starts', () => {
       score: { percent: 25 },
     });
     expect(seen[0].headers.authorization).toBe('Bearer from-the-shell');
-    expect(stderr).toMatch(/ledger · dispatch · turn 1 · [\d,]+ tokens · cost unknown · \$ echo \\u001b/);
+    expect(stderr).toMatch(/ledger · dispatch · turn 1 · [\d,]+ tokens · cost unknown · \$ echo '\\u001b/);
     const shown = await Promise.all(
       [['events'], ['events', '--json'], ['show'], ['diff', '--json']].map((args) => home.cli([...args, run.id])),
     );
@@ -142,7 +142,7 @@ describe('with a service that the first command starts', () => {
     const refused = await home.cli(['run', ledger, broken, '--agent', 'solution', '--json']);
 
     expect(refused.code).toBe(2);
-    expect(refused.stderr).toContain(`${broken}/task.toml: check "unit" has no "report"`);
+    expect(refused.stderr).toContain(`${broken}/task.toml: check "unit": "report" is missing`);
     expect(JSON.parse(refused.stdout).error.exitCode).toBe(2);
     expect(await home.json(['runs'])).toEqual(before);
     const { items } = await home.json(['run', 'ledger', fixture('restock'), '--agent', 'nothing']);
@@ -199,7 +199,7 @@ test('doctor needs no service to name every reason why one would not start', asy
   const faults = JSON.parse(stdout).checks.filter(({ status }) => status === 'fatal');
   expect(faults.map(({ name }) => name)).toEqual(['temporal', 'database', 'sandbox']);
   expect(faults.map(({ remedy }) => remedy)).toEqual(
-    ['TEMPORAL_ADDRESS', 'PROCTOR_DATABASE_URL', 'Docker'].map(expect.stringContaining),
+    ['TEMPORAL_ADDRESS', 'PROCTOR_DATABASE_URL', 'Docker'].map((word) => expect.stringContaining(word)),
   );
   expect(stdout).not.toContain('hunter2');
   expect((await broken.cli(['runs'])).code).toBe(3);

@@ -1,4 +1,4 @@
-import { readdirSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
@@ -62,12 +62,13 @@ test('a run goes on from its log when Temporal has forgotten it', async () => {
   await until(second.wasAsked);
 
   await service.kill({ tree: true });
-  for (const name of readdirSync(service.path)) if (/^temporal\.db(-|$)/.test(name)) rmSync(join(service.path, name));
+  rmSync(join(service.path, 'temporal'), { recursive: true });
   second.release();
   await service.start();
 
   expect((await service.ended(id)).score.percent).toBe(100);
   expect(model.requests.map(({ turn }) => turn)).toEqual([1, 2, 2, 3]);
+  expect(service.log).toContain('starting a workflow for a run that has none');
 });
 
 test('a run whose workflow was terminated ends as cancelled, without its sandbox', async () => {

@@ -84,8 +84,7 @@ describe.each(backends)('on $name', ({ name, env }) => {
   });
 
   test('an agent that wrecks its sandbox loses that turn, and its session at the third time', async () => {
-    // Neither backend can start a command once the folder that tracks them has no room.
-    const wreck = bash('echo lost >> lines.txt; chmod 000 /.proctor/* /.proctor; rm -rf /.proctor/* /bin/* /usr/bin/*');
+    const wreck = bash('echo lost >> lines.txt; chmod 0 /; rm -rf /bin /usr/bin');
     const model = await service.model(turns(bash('echo 1 >> lines.txt'), wreck, wreck, wreck, bash('echo never')));
 
     const run = await service.run({ task: await service.task({ checks: [linesCheck(1)] }), model: model.name });

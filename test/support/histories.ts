@@ -1,8 +1,7 @@
 import type { Client } from '@temporalio/client';
 
-/** Every history of a run's session, oldest first, by following each continue-as-new. */
-export async function sessionHistories(temporal: Client, runId: string) {
-  const workflowId = `${runId}/main`;
+/** Every history of a workflow, oldest first, by following each continue-as-new. */
+export async function historiesOf(temporal: Client, workflowId: string) {
   const { raw } = await temporal.workflow.getHandle(workflowId).describe();
   const histories = [];
   for (let next = raw.workflowExecutionInfo.firstRunId; next; ) {
@@ -12,3 +11,5 @@ export async function sessionHistories(temporal: Client, runId: string) {
   }
   return histories;
 }
+
+export const sessionHistories = (temporal: Client, runId: string) => historiesOf(temporal, `${runId}/main`);

@@ -1,7 +1,7 @@
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { unsupportedOptions } from '../../../core/unsupported-options.ts';
 import { type Sampling, toolCallsOf } from '../../../core/conversation.ts';
 import { type Wire, wireSchema } from '../../../core/provider.ts';
+import { unsupportedOptions } from '../../../core/unsupported-options.ts';
 import type { RawAnswer } from '../../../infra/scripted-model.ts';
 import { after, answering, apiKey, chatCall, completion, opening, replyFrom } from './model-server.ts';
 

@@ -18,17 +18,21 @@ test.concurrent.for(backends)(
     const task = await service.task({ checks: [linesCheck(2)] });
     const reply = held(bash('echo 2 >> lines.txt'));
     const asking = await service.model(turns(bash('echo 1 >> lines.txt'), reply), { timeoutSeconds: 20 });
-    const slowCommand = bash('echo 1 >> lines.txt; for i in $(seq 40); do sleep 0.1; done; echo 2 >> lines.txt', 20);
+    const slowCommand = held(
+      bash('echo 1 >> lines.txt; for i in $(seq 40); do sleep 0.1; done; echo 2 >> lines.txt', 20),
+    );
     const running = await service.model(turns(slowCommand));
 
     const inModelCall = await service.submit({ task, model: asking.name, budget: { seconds: 30 } });
     await until(reply.wasAsked);
     const inCommand = await service.submit({ task, model: running.name, budget: { seconds: 30 } });
-    await service.event(inCommand, 'tool_running');
+    await until(slowCommand.wasAsked);
     const names = (await Promise.all([inModelCall, inCommand].map((id) => service.sandboxes(id)))).flatMap(
       (found) => found.names,
     );
     const containers = name === 'docker' ? names.map((container) => new Docker().getContainer(container)) : [];
+    slowCommand.release();
+    await service.event(inCommand, 'tool_running');
 
     const processes = processTree(service.process.pid);
     signalAll(processes, 'SIGSTOP');

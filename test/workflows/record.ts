@@ -1,0 +1,81 @@
+/** `npm run test:record` runs these scenarios and writes their histories, which `replay.test.ts` then replays. */
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { historyToJSON } from '@temporalio/common/proto-utils';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { historiesOf } from '../support/histories.ts';
+import { atFirst, bash, finish, held, turns } from '../support/scripts.ts';
+import { TestService, until } from '../support/service.ts';
+
+const folder = join(import.meta.dirname, 'histories');
+
+let service: TestService;
+beforeAll(async () => {
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(folder);
+  service = await TestService.start();
+});
+afterAll(() => service.dispose());
+
+/** These name the machine that made the recording, and a replay reads none of them. */
+const local = new Set(['identity', 'stackTrace', 'stickyTaskQueue']);
+
+/** Saves the histories of a workflow and of its children. */
+async function save(scenario: string, workflowId: string, name = 'run') {
+  const temporal = service.temporal();
+  await until(async () => (await temporal.workflow.getHandle(workflowId).describe()).closeTime);
+  for (const [index, history] of (await historiesOf(temporal, workflowId)).entries()) {
+    const { events } = JSON.parse(historyToJSON(history), (key, value) => {
+      if (value?.kind === 'TASK_QUEUE_KIND_STICKY') return { ...value, name: 'sticky' };
+      return local.has(key) ? undefined : value;
+    });
+    const lines = events.map((event) => JSON.stringify(event)).join(',\n');
+    const file = join(folder, `${scenario}.${name}${index > 0 ? `.${index + 1}` : ''}.json`);
+    writeFileSync(file, `{"workflowId":${JSON.stringify(workflowId)},"history":{"events":[\n${lines}\n]}}\n`);
+    for (const event of events) {
+      const child = event.childWorkflowExecutionStartedEventAttributes?.workflowExecution.workflowId;
+      if (child) await save(scenario, child, child.split('/').at(-1));
+    }
+  }
+}
+
+test('steered', async () => {
+  const first = held(bash('true'));
+  const throttled = { status: 429, headers: { 'retry-after': '0' } };
+  const model = await service.model(turns(first, atFirst([throttled], finish())));
+  const id = await service.submit({ model: model.name });
+  await until(first.wasAsked);
+  await service.client.control(id, 'pause');
+  first.release();
+  await service.event(id, 'released');
+  await service.client.control(id, 'intervene', { message: 'Carry on.' });
+  await service.client.control(id, 'resume');
+
+  expect(await service.ended(id)).toMatchObject({ state: 'finished', assisted: ['operator'] });
+  await save('steered', id);
+});
+
+test('cancelled', async () => {
+  const model = await service.model(turns(bash('sleep 600', 600)));
+  const id = await service.submit({ model: model.name });
+  await service.event(id, 'tool_running');
+
+  expect((await service.cancel(id)).state).toBe('cancelled');
+  await save('cancelled', id);
+});
+
+test('errored', async () => {
+  const model = await service.model(turns(bash('true'), { status: 404 }));
+  const run = await service.run({ model: model.name });
+
+  expect(run.state).toBe('errored');
+  await save('errored', run.id);
+});
+
+test('long', async () => {
+  const model = await service.model(() => bash('true'));
+  const run = await service.run({ model: model.name, budget: { turns: 44 } });
+
+  expect((await historiesOf(service.temporal(), `${run.id}/main`)).length).toBe(2);
+  await save('long', run.id);
+});
