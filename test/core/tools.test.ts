@@ -1,0 +1,48 @@
+import { expect, test } from 'vitest';
+import { readToolCall } from '../../core/tools.ts';
+
+function read(name: string, input: Record<string, unknown>, malformed?: string): ReturnType<typeof readToolCall> {
+  return readToolCall({ type: 'tool-call', id: 'call', name, input, malformed });
+}
+
+test.each([
+  ['bash', { command: 'ls' }],
+  ['bash', { command: 'make', timeoutSeconds: 0.5 }],
+  ['read', { path: '/etc/os-release' }],
+  ['write', { path: 'empty', content: '' }],
+  ['write', { path: 'binary', content: 'a\0b' }],
+  ['edit', { path: 'a.js', old: ' ', new: '' }],
+  ['finish', { status: 'done', summary: '' }],
+  ['finish', { status: 'partial', summary: 'half' }],
+  ['finish', { status: 'blocked', summary: 'no compiler' }],
+])('%s takes %j as it is', (name, input) => {
+  expect(read(name, input)).toEqual({ name, input });
+});
+
+test('keys that a model adds are dropped, and null counts as absent', () => {
+  const request = read('bash', { command: 'ls', timeoutSeconds: null, description: 'look around' });
+  expect(request).toStrictEqual({ name: 'bash', input: { command: 'ls' } });
+});
+
+test.each([
+  ['bash', {}, 'command'],
+  ['bash', { command: ['ls'] }, 'command'],
+  ['bash', { command: 'a\0b' }, 'command'],
+  ['bash', { command: 'ls', timeoutSeconds: 0 }, 'timeoutSeconds'],
+  ['read', { path: '' }, 'path'],
+  ['read', { path: 'a\0b' }, 'path'],
+  ['write', { path: 'a', content: null }, 'content'],
+  ['edit', { path: 'a', old: '', new: 'b' }, 'old'],
+  ['edit', { path: 'a', old: 'b' }, 'new'],
+  ['finish', { status: 'success', summary: '' }, 'status'],
+])('%s refuses %j, and names %s', (name, input, field) => {
+  expect(read(name, input)).toEqual({ problem: expect.stringContaining(`nothing was run. ${field}: `) });
+});
+
+test.each(['Bash', '', 'constructor', '__proto__'])('a call to %j is told which tools there are', (name) => {
+  expect(read(name, { command: 'ls' })).toEqual({ problem: expect.stringMatching(/no tool named.*bash, read/) });
+});
+
+test.each(['{"command": "l', ''])('the malformed arguments %j are named as such', (malformed) => {
+  expect(read('bash', {}, malformed)).toEqual({ problem: expect.stringContaining('not a valid JSON object') });
+});
