@@ -20,12 +20,25 @@ export async function saveBlobs(tx: Database, owner: string, files: readonly Blo
       content: content.subarray(chunk * chunkBytes, (chunk + 1) * chunkBytes),
     })),
   );
+  // The first chunk claims the name, so that a longer blob cannot add its tail to a stored one.
+  const firsts = rows.filter(({ chunk }) => chunk === 0);
+  const claimed = await insertChunks(tx, firsts);
+  const rest = rows.filter(({ name, chunk }) => chunk > 0 && claimed.has(name));
+  await insertChunks(tx, rest);
+}
+
+/** Gives the names that gained a chunk. */
+async function insertChunks(tx: Database, rows: (typeof blobs.$inferInsert)[]): Promise<Set<string>> {
+  const names = new Set<string>();
   for (let start = 0; start < rows.length; start += chunksPerQuery) {
-    await tx
+    const created = await tx
       .insert(blobs)
       .values(rows.slice(start, start + chunksPerQuery))
-      .onConflictDoNothing();
+      .onConflictDoNothing()
+      .returning({ name: blobs.name });
+    for (const { name } of created) names.add(name);
   }
+  return names;
 }
 
 export async function* readBlobs(db: Database, owner: string): AsyncGenerator<Blob> {

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { DrizzleQueryError } from 'drizzle-orm';
+import { DrizzleQueryError, sql } from 'drizzle-orm';
 import { drizzle, type NodePgQueryResultHKT } from 'drizzle-orm/node-postgres';
 import { migrate } from 'drizzle-orm/node-postgres/migrator';
 import type { PgDatabase } from 'drizzle-orm/pg-core';
@@ -22,12 +22,20 @@ export async function openDatabase(config: pg.PoolConfig, migrationsFolder: stri
   pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
   const db = drizzle(pool);
   try {
-    await migrate(db, { migrationsFolder });
+    await migrateInTurn(db, migrationsFolder);
     return { db, installation: await install(db), close: () => pool.end() };
   } catch (error) {
     await pool.end();
     throw error;
   }
+}
+
+/** Processes that start together would each create the same tables. The migrator's own commit ends the lock. */
+function migrateInTurn(db: Database, migrationsFolder: string): Promise<void> {
+  return db.transaction(async (tx) => {
+    await tx.execute(sql`select pg_advisory_xact_lock(hashtext('proctor migrations'))`);
+    await migrate(tx, { migrationsFolder });
+  });
 }
 
 /** Seeds the providers once only, so that one which the user removed stays removed. */

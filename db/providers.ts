@@ -46,8 +46,7 @@ export class ProviderRegistry {
   async update(key: string, { apiKey, ...change }: ProviderChange): Promise<void> {
     const sealedKey = this.seal(apiKey);
     await this.db.transaction(async (tx) => {
-      const [row] = await tx.select().from(providers).where(eq(providers.key, key)).for('update');
-      const before = (row ?? missing(key)).definition;
+      const before = await lockProvider(tx, key);
       const definition = { ...before, ...change };
       if (definition.baseUrl !== before.baseUrl || definition.wire !== before.wire) {
         await refuseWhileInUse(tx, key, 'its URL and wire cannot change');
@@ -69,20 +68,19 @@ export class ProviderRegistry {
     this.lent.set(key, apiKey);
   }
 
-  async modelChanges(provider: string, model: string): Promise<ModelChange> {
-    const [row] = await this.db
-      .select()
-      .from(models)
-      .where(and(eq(models.provider, provider), eq(models.model, model)));
-    return row?.changes ?? {};
+  modelChanges(provider: string, model: string): Promise<ModelChange> {
+    return readModelChanges(this.db, provider, model);
   }
 
   async changeModel(provider: string, model: string, change: ModelChange): Promise<void> {
-    const changes = { ...(await this.modelChanges(provider, model)), ...change };
-    await this.db
-      .insert(models)
-      .values({ provider, model, changes })
-      .onConflictDoUpdate({ target: [models.provider, models.model], set: { changes } });
+    await this.db.transaction(async (tx) => {
+      await lockProvider(tx, provider);
+      const changes = { ...(await readModelChanges(tx, provider, model)), ...change };
+      await tx
+        .insert(models)
+        .values({ provider, model, changes })
+        .onConflictDoUpdate({ target: [models.provider, models.model], set: { changes } });
+    });
   }
 
   private seal(apiKey: string | null | undefined): string | null | undefined {
@@ -101,6 +99,20 @@ export class ProviderRegistry {
     if (apiKey) return { provider, apiKey, keySource: 'environment' };
     return { provider, apiKey: null, keySource: sealedKey === null ? null : 'unreadable' };
   }
+}
+
+/** Holds off other changes to the provider and its models until the transaction ends. */
+async function lockProvider(tx: Database, key: string): Promise<Provider> {
+  const [row] = await tx.select().from(providers).where(eq(providers.key, key)).for('update');
+  return (row ?? missing(key)).definition;
+}
+
+async function readModelChanges(db: Database, provider: string, model: string): Promise<ModelChange> {
+  const [row] = await db
+    .select()
+    .from(models)
+    .where(and(eq(models.provider, provider), eq(models.model, model)));
+  return row?.changes ?? {};
 }
 
 function missing(key: string): never {

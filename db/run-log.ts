@@ -12,7 +12,11 @@ export class RunEndedError extends Error {
   override readonly name: string = 'RunEndedError';
 }
 
-class OvertakenError extends Error {}
+class OvertakenError extends Error {
+  constructor(readonly after: number) {
+    super();
+  }
+}
 
 export interface Append {
   /** Names the step. If the log already has this key, nothing is written. */
@@ -54,14 +58,21 @@ export class RunLog {
    * whether this call is known to have written them.
    */
   async append(events: NewEvent[] | (() => NewEvent[]), { key, alongside }: Append = {}): Promise<boolean> {
-    for (let tries = 0, stale = false; ; stale = true) {
+    for (let tries = 0, overtakenAfter = -1, stale = false; ; stale = true) {
       try {
         if (stale) await this.refresh();
+        // Refused, and yet nobody wrote: the run is missing or the database was rolled back, and no retry can succeed.
+        if (this.events.length === overtakenAfter) {
+          throw new Error(`the database has no log of run ${this.runId} that ends at event ${overtakenAfter}`);
+        }
         if (key !== undefined && this.has(key)) return false;
         if (this.status.outcome) throw new RunEndedError(`run ${this.runId} has ended`);
         return await this.write(typeof events === 'function' ? events() : events, { key, alongside });
       } catch (error) {
-        if (error instanceof OvertakenError) continue;
+        if (error instanceof OvertakenError) {
+          overtakenAfter = error.after;
+          continue;
+        }
         if (!isOutage(error) || ++tries === outage.tries) throw error;
         await sleep(outage.intervalMs, undefined, { ref: false });
       }
@@ -78,7 +89,7 @@ export class RunLog {
     }));
     const status = entries.reduce((sum, { event }) => applyEvent(sum, event), this.status);
     const commit = async (db: Database): Promise<void> => {
-      if (!(await appendEvents(db, this.runId, { after, entries, status }))) throw new OvertakenError();
+      if (!(await appendEvents(db, this.runId, { after, entries, status }))) throw new OvertakenError(after);
       await alongside?.(db);
     };
     await (alongside ? this.db.transaction(commit) : commit(this.db));

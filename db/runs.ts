@@ -63,9 +63,11 @@ export interface RunFilter {
 }
 
 /** Newest first. */
-export function listRuns(db: Database, { state, task, provider, after, limit }: RunFilter): Promise<StoredRun[]> {
+export async function listRuns(db: Database, { state, task, provider, after, limit }: RunFilter): Promise<StoredRun[]> {
+  // An unknown run would otherwise read as the end of the list.
+  if (after !== undefined) await getRun(db, after);
   const digestsOf = (name: string): SQL =>
-    sql`(select ${tasks.digest} from ${tasks} where ${or(eq(tasks.name, name), eq(tasks.digest, name))})`;
+    sql`(select ${tasks.digest} from ${tasks} where ${or(eq(tasks.name, name.normalize()), eq(tasks.digest, name))})`;
   const where = and(
     state && eq(heads.state, state),
     task === undefined ? undefined : sql`${runs.taskDigest} in ${digestsOf(task)}`,
