@@ -4,6 +4,8 @@ export const exitCodes = { badInput: 2, infrastructure: 3 } as const;
 
 export const output = { json: false };
 
+const controls = /(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu;
+
 /** Prints a command's one result: the value itself under `--json`, and otherwise its rendering. */
 export function print<T>(value: T, render: (value: T) => string): void {
   process.stdout.write(`${output.json ? toJson(value, 2) : render(value)}\n`);
@@ -15,12 +17,12 @@ export function note(text: string): void {
 }
 
 export function toJson(value: unknown, indent?: number): string {
-  return JSON.stringify(value, null, indent).replace(/[\x7f-\x9f]/g, spellOut);
+  return JSON.stringify(value, null, indent).replace(controls, spellOut);
 }
 
 /** Tasks, models and commands choose this text, so its control characters are shown and not obeyed. */
 export function safe(text: string): string {
-  return text.replaceAll('\r\n', '\n').replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, spellOut);
+  return text.replaceAll('\r\n', '\n').replace(controls, spellOut);
 }
 
 function spellOut(character: string): string {
@@ -29,7 +31,14 @@ function spellOut(character: string): string {
 
 /** Safe, on one line, and no longer than `width`. */
 export function oneLine(text: string, width = 100): string {
-  const characters = [...safe(text.slice(0, width * 8).replace(/\s+/g, ' ')).trim()];
+  const characters = [
+    ...safe(
+      text
+        .replace(/\s+/g, ' ')
+        .trim()
+        .slice(0, width * 8),
+    ),
+  ];
   return characters.length > width ? `${characters.slice(0, width - 1).join('')}…` : characters.join('');
 }
 

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { parse as parseYaml } from 'yaml';
+import { parseDocument } from 'yaml';
 import { InputError, messageOf } from '../core/errors.ts';
 import { parseInput } from '../core/parse.ts';
 import { type RunSpec, runSpecSchema } from '../core/run-spec.ts';
@@ -25,13 +25,21 @@ export async function specFrom({ spec: file, agent, model, set = [] }: SpecOptio
 async function readSpecFile(file: string): Promise<Tree> {
   let spec: unknown;
   try {
-    // YAML takes in JSON, so one parser reads both.
-    spec = parseYaml(new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file)), { logLevel: 'error' });
+    spec = parseYaml(new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file)));
   } catch (error) {
     throw new InputError(`${file}: cannot be read as JSON or YAML: ${messageOf(error).trimEnd()}`);
   }
   if (!isTree(spec)) throw new InputError(`${file}: a run spec is an object, such as {"budget": {"turns": 50}}`);
   return spec;
+}
+
+/** YAML takes in JSON, so one parser reads both. Keys stay as written, or a file named 1.10 would become 1.1. */
+function parseYaml(text: string): unknown {
+  const document = parseDocument(text, { stringKeys: true });
+  // A warning means that something was dropped, such as the tag of `!include prompt.md`.
+  const [problem] = [...document.errors, ...document.warnings];
+  if (problem) throw problem;
+  return document.toJS();
 }
 
 const textKeys = /^(task|agent|model|files\..*|systemPrompt\..*)$/s;
