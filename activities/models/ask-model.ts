@@ -8,8 +8,9 @@ import { connectionError } from './connection-error.ts';
 import { parseJson } from './json.ts';
 import { failureOf, type ModelFailure, ProviderError } from './model-failure.ts';
 import { promptOf } from './prompt.ts';
-import { replyOf } from './reply.ts';
+import { replyOf, unparsedReply } from './reply.ts';
 import { post } from './transport.ts';
+import { UnparsedCallError, unparsedCallError } from './unparsed-call.ts';
 import type { WireModule } from './wires/wire.ts';
 
 export type { ModelFailure };
@@ -65,7 +66,7 @@ async function exchange(wire: WireModule, request: ModelRequest, signal: AbortSi
     });
     answered = answer.text;
     const body = parseJson(answer.text);
-    const error = answerError(answer, body);
+    const error = (request.tools.length > 0 && unparsedCallError(answer, body)) || answerError(answer, body);
     if (error) throw error;
     return Response.json(wire.repair?.(body) ?? body ?? null);
   };
@@ -77,6 +78,7 @@ async function exchange(wire: WireModule, request: ModelRequest, signal: AbortSi
     const result = await wire.generate({ connection, model, reasoningEffort, call: callOf(request) });
     return replyOf(result, request.messages);
   } catch (error) {
+    if (error instanceof UnparsedCallError) return unparsedReply(error, request.messages);
     if (error instanceof ProviderError || answered === undefined) throw error;
     throw new ProviderError('transient', `sent a reply that the ${provider.wire} wire cannot read: ${answered}`);
   }

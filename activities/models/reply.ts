@@ -14,6 +14,7 @@ import {
 } from '../../core/conversation.ts';
 import { isObject, parseJson } from './json.ts';
 import { ProviderError } from './model-failure.ts';
+import type { UnparsedCallError } from './unparsed-call.ts';
 
 // These are the server's faults. Gemini's MALFORMED_FUNCTION_CALL is the model's, and asking again would flatter it.
 const errorFinishes = new Set(['error', 'abort', 'network_error', 'insufficient_system_resource']);
@@ -37,6 +38,18 @@ export function replyOf(result: LanguageModelV3GenerateResult, messages: readonl
     usage,
     ...(result.usage.raw && { rawUsage: result.usage.raw }),
     ...(result.warnings.length > 0 && { warnings: [...new Set(result.warnings.map(describeWarning))] }),
+  };
+}
+
+/** The reply that a server withheld because it could not parse the tool call in it. */
+export function unparsedReply({ output, toolName, message }: UnparsedCallError, messages: readonly Message[]): Reply {
+  const id = idClaimer(messages)('');
+  return {
+    parts: [{ type: 'tool-call', id, name: toolName ?? 'unnamed', input: {}, malformed: output }],
+    finishReason: null,
+    servedModel: null,
+    usage: null,
+    warnings: [`${message}, and reported no usage`],
   };
 }
 
