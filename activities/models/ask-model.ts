@@ -91,13 +91,19 @@ function callOf({ messages, tools, sampling, seed }: ModelRequest): LanguageMode
       type: 'function',
       name,
       description,
-      inputSchema: inputSchema as JSONSchema7,
+      inputSchema: withoutMaxLength(inputSchema),
     })),
     temperature: sampling?.temperature,
     topP: sampling?.topP,
     maxOutputTokens: sampling?.maxOutputTokens,
     seed,
   };
+}
+
+/** llama.cpp cannot compile a long `maxLength`, and then silently stops holding any call to its tool's schema. */
+function withoutMaxLength(schema: object): JSONSchema7 {
+  const isLimit = (key: string, value: unknown): boolean => key === 'maxLength' && typeof value === 'number';
+  return JSON.parse(JSON.stringify(schema, (key, value) => (isLimit(key, value) ? undefined : value)));
 }
 
 function providerError(error: unknown): ProviderError {
