@@ -33,9 +33,13 @@ export async function post(url: URL, headers: Headers, body: string, signal: Abo
   return { status: response.statusCode, headers: response.headers, text };
 }
 
-function dispatcherFor({ hostname }: URL): Dispatcher {
+export function isLoopback({ hostname }: URL): boolean {
+  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
+}
+
+function dispatcherFor(url: URL): Dispatcher {
   // A proxy cannot reach this machine's loopback, whether or not NO_PROXY says so.
-  if (/^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname)) return direct;
+  if (isLoopback(url)) return direct;
   proxied ??= new EnvHttpProxyAgent(agentOptions);
   return proxied;
 }

@@ -11,7 +11,7 @@ test.each<[ScriptedAnswer, string, string | null]>([
   [{ status: 429 }, 'degraded', '--max-concurrent'],
   [{ status: 401 }, 'fatal', 'set MOCK_KEY'],
   [{ status: 404 }, 'fatal', 'serves "model"'],
-  [{ status: 503 }, 'fatal', '--base-url'],
+  [{ status: 503 }, 'fatal', 'start the server, or correct its address'],
 ])('the answer %j to a request for a tool call is %s', async (answer, status, remedy) => {
   const finding = await probeToolCall(await scripted(() => answer, { apiKeyEnv: 'MOCK_KEY' }));
   expect(finding).toMatchObject({ status, remedy: remedy && expect.stringContaining(remedy) });
