@@ -84,7 +84,7 @@ export class Sandboxes {
 
   private async dockerWithImage(): Promise<Backend> {
     const obstacle = await probeDocker();
-    if (obstacle) throw new UnavailableError(obstacle);
+    if (obstacle) throw new UnavailableError(`${obstacle}; start Docker, or correct DOCKER_HOST`);
     const backend = await this.backend('docker');
     await backend.prepareImage(null);
     return backend;

@@ -82,3 +82,14 @@ test('after two failures, an unreached check names the one that ended grading', 
   const { checks } = conclude(...started, failed('provider'), grading, failed('oracle'));
   expect(checks[0]).toMatchObject({ status: 'INFRA', detail: 'the oracle broke' });
 });
+
+test('an outage does not lift a check out of the denominator when the submission failed its need', () => {
+  const { events, status } = logOf(...stopped, grading, checked(builds, 'FAIL'), failed('oracle'));
+  const { checks, score } = conclusionOf(
+    [{ id: 'starts', weight: 8, needs: ['builds'] }, builds, tests],
+    status,
+    events,
+  );
+  expect(checks.map((check) => check.status)).toEqual(['NOT_ATTEMPTED', 'FAIL', 'INFRA']);
+  expect(score.possible).toBe(9);
+});

@@ -30,7 +30,11 @@ test.concurrent.for(backends)(
     const names = (await Promise.all([inModelCall, inCommand].map((id) => service.sandboxes(id)))).flatMap(
       (found) => found.names,
     );
-    const containers = name === 'docker' ? names.map((container) => new Docker().getContainer(container)) : [];
+    const listed = name === 'docker' ? await new Docker().listContainers() : [];
+    const containers = listed
+      .filter(({ Labels }) => names.includes(Labels['proctor.sandbox']))
+      .map(({ Id }) => new Docker().getContainer(Id));
+    expect(containers).toHaveLength(name === 'docker' ? 2 : 0);
     slowCommand.release();
     await service.event(inCommand, 'tool_running');
 
