@@ -14,17 +14,6 @@ export function findWorker({ run, worker }: StepContext): string {
   return run.log.status.worker ?? worker;
 }
 
-/** A monolithic run is a plan of one subtask. */
-export async function makePlan({ run }: StepContext): Promise<string[]> {
-  const subtasks = [{ id: 'main' }];
-  const events: NewEvent[] = [
-    { type: 'planned', subtasks },
-    { type: 'phase', phase: 'dispatch' },
-  ];
-  await run.log.append(events, { key: 'plan' });
-  return subtasks.map(({ id }) => id);
-}
-
 export async function recordFailure({ run }: StepContext, { error }: RunRef & { error: RunError }): Promise<void> {
   await run.log.append([{ type: 'failed', error }], { key: `failed/${error.source}` });
 }

@@ -1,76 +1,88 @@
-import type { Message, Reply } from '../core/conversation.ts';
+import { estimateTokens } from '../core/compaction/size.ts';
+import type { Reply } from '../core/conversation.ts';
 import { costOf, type Prices } from '../core/pricing.ts';
-import { hold } from '../core/steps.ts';
-import { estimateTokens, secondsLeft } from '../core/stopping.ts';
-import type { Decision } from './agents/agent.ts';
+import type { ModelProvenance } from '../core/run.ts';
+import { hold, type Step } from '../core/steps.ts';
+import { type Stop, secondsLeft } from '../core/stopping.ts';
+import type { Metering } from '../core/usage.ts';
 import { awakeMs, DeadlineError, withDeadline } from './awake-clock.ts';
 import { FatalError, type StepContext } from './context.ts';
-import { askModel, type Endpoint, type ModelFailure, type ModelRequest } from './models/ask-model.ts';
-import { giveUpPlace, mayWork } from './places.ts';
+import { askModel, type ModelFailure, type ModelRequest } from './models/ask-model.ts';
+import { mayWork } from './places.ts';
 import { retryLater } from './setbacks.ts';
 
-type NoReply = Exclude<Decision, { kind: 'reply' }>;
+/** The session must stop, or the step must be taken again later. */
+export type NoReply = { kind: 'stop'; stop: Stop & { seconds?: number } } | { kind: 'later'; step: Step<never> };
 
-interface Metering {
-  seconds: number;
-  usd: number | null;
-  charged: { tokens: number; usd: number };
+export type ModelCall =
+  { kind: 'reply'; reply: Reply; metering: Metering } | { kind: 'failure'; failure: ModelFailure } | NoReply;
+
+export interface Request extends Pick<ModelRequest, 'messages' | 'tools' | 'sampling' | 'dropped'> {
+  /** Whose working time it spends. */
+  session: string;
+  /** Stands in for the input tokens if the provider counts none. */
+  likelyTokens?: number;
 }
 
-/** Does `work` with the run's model, in one of its provider's slots. A pause ends the wait for the slot. */
-export async function withProvider(
+/**
+ * Does `work` in one of the slots of the model's provider. A pause ends the wait for the slot. Read the log inside
+ * `work`, since the wait may be long.
+ */
+export async function withModel<T>(
   context: StepContext,
-  work: (endpoint: Endpoint) => Promise<Decision>,
-): Promise<Decision> {
+  { provider: key, model, prices }: ModelProvenance,
+  work: (ask: (request: Request) => Promise<ModelCall>) => Promise<T>,
+): Promise<T | NoReply> {
   const { run, providers, slots, signal } = context;
-  const { provider: key, model } = run.definition.provenance;
   if (key === null || model === null) throw new FatalError('provider', 'the run has no model');
-  const { provider, apiKey } = await providers.get(key);
   const stillWanted = async (): Promise<boolean> => {
     await run.log.refresh();
-    return !run.log.status.pause;
+    return !run.status.pause;
   };
-  const decision = await slots.use(provider, { signal, stillWanted }, () => work({ provider, model, apiKey }));
-  if (decision) return decision;
-  return (await mayWork(context)) ? withProvider(context, work) : { kind: 'later', step: hold };
+  do {
+    const { provider, apiKey } = await providers.get(key);
+    const ask = (request: Request): Promise<ModelCall> =>
+      callModel(context, { provider, model, apiKey }, prices, request);
+    const result = await slots.use(provider, { signal, stillWanted }, () => work(ask));
+    if (result) return result;
+  } while (await mayWork(context));
+  return { kind: 'later', step: hold };
 }
 
-/** One metered request, within what is left of the run's working time. */
-export async function callModel(
-  context: StepContext,
-  request: Pick<ModelRequest, 'endpoint' | 'messages' | 'tools'>,
-): Promise<{ kind: 'reply'; reply: Reply & Metering } | NoReply> {
-  const { definition, log } = context.run;
-  const { budget, sampling, seed } = definition.spec;
-  const deadline = { ms: secondsLeft(budget, log.status) * 1000, what: 'the model call', signal: context.signal };
+/** One metered request, within what is left of the session's working time. */
+async function callModel(
+  { run, signal }: StepContext,
+  endpoint: ModelRequest['endpoint'],
+  prices: Prices | null,
+  { session, likelyTokens, ...request }: Request,
+): Promise<ModelCall> {
+  const { seed } = run.definition.spec;
+  const deadline = { ms: secondsLeft(run, session) * 1000, what: 'the model call', signal };
   const start = awakeMs();
   const elapsed = (): number => Math.ceil(awakeMs() - start) / 1000;
   try {
-    const outcome = await withDeadline(deadline, (signal) => askModel({ ...request, sampling, seed, signal }));
-    if (outcome.kind === 'failure') return await answerFailure(context, outcome.failure);
+    const outcome = await withDeadline(deadline, (signal) => askModel({ ...request, endpoint, seed, signal }));
+    if (outcome.kind === 'failure') return outcome;
     const { reply } = outcome;
-    const cost = meter(request.messages, reply, definition.provenance.prices);
-    return { kind: 'reply', reply: { ...reply, ...cost, seconds: elapsed() } };
+    // A reply without usage has an unknown cost, but is charged an estimate, or it would escape every limit.
+    const usage = reply.usage ?? {
+      inputTokens: likelyTokens ?? estimateTokens(request.messages, request.tools),
+      cachedTokens: 0,
+      cacheWriteTokens: 0,
+      outputTokens: estimateTokens([{ role: 'assistant', parts: reply.parts }]),
+    };
+    const charged = { tokens: usage.inputTokens + usage.outputTokens, usd: costOf(usage, prices) ?? 0 };
+    const metering = { usage: reply.usage, seconds: elapsed(), usd: costOf(reply.usage, prices), charged };
+    return { kind: 'reply', reply, metering };
   } catch (error) {
     if (!(error instanceof DeadlineError)) throw error;
-    const detail = `the budget of ${budget.seconds} seconds of working time ran out during a model call`;
+    const detail = 'the budget of working time ran out during a model call';
     return { kind: 'stop', stop: { stopReason: 'seconds', detail, seconds: elapsed() } };
   }
 }
 
-/** A reply without usage has an unknown cost, but is charged an estimate, or it would escape every limit. */
-function meter(messages: readonly Message[], reply: Reply, prices: Prices | null): Omit<Metering, 'seconds'> {
-  const usage = reply.usage ?? {
-    inputTokens: estimateTokens(messages),
-    cachedTokens: 0,
-    cacheWriteTokens: 0,
-    outputTokens: estimateTokens([{ role: 'assistant', parts: reply.parts }]),
-  };
-  const charged = { tokens: usage.inputTokens + usage.outputTokens, usd: costOf(usage, prices) ?? 0 };
-  return { usd: costOf(reply.usage, prices), charged };
-}
-
-async function answerFailure(
+/** Answers the failure of a call that the session cannot go on without. */
+export async function answerFailure(
   context: StepContext,
   { kind, message, retryAfterSeconds }: ModelFailure,
 ): Promise<NoReply> {
@@ -82,17 +94,13 @@ async function answerFailure(
     case 'unreachable':
     case 'transient': {
       const cause = kind === 'transient' ? 'fault' : kind;
-      const step = await retryLater(context, 'provider', { cause, message, retryAfterSeconds });
-      // A server that is down may stay down for hours, and must not keep other providers' runs waiting.
-      if (cause === 'unreachable') await giveUpPlace(context);
-      return { kind: 'later', step };
+      return { kind: 'later', step: await retryLater(context, 'provider', { cause, message, retryAfterSeconds }) };
     }
     case 'auth':
     case 'quota':
       if (log.status.usage.turns === 0) throw new FatalError('provider', message);
       // The user can mend these, and the turns so far have been paid for.
-      await log.append([{ type: 'paused', reason: message }]);
-      await giveUpPlace(context, () => log.status.pause !== null);
+      await log.append(() => (log.status.pause?.reason ? [] : [{ type: 'paused', reason: message }]));
       return { kind: 'later', step: hold };
     case 'rejected':
       throw new FatalError('provider', message);

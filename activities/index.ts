@@ -2,14 +2,20 @@ import { activityInfo } from '@temporalio/activity';
 import type { RunError } from '../core/events.ts';
 import type { RunRef, Step } from '../core/steps.ts';
 import { Attempts } from './attempts.ts';
-import { admit, findWorker, makePlan, recordFailure, recordScore } from './bookkeeping.ts';
+import { admit, findWorker, recordFailure, recordScore } from './bookkeeping.ts';
 import type { Dependencies, StepContext } from './context.ts';
+import { checkMerge, mergeWave } from './harness/merging.ts';
+import { adoptPlan, startPlanning } from './harness/planning.ts';
+import { offerRescue, startWave } from './harness/waves.ts';
 import { OpenRun } from './open-run.ts';
 import { runCheck } from './oracle/run-check.ts';
 import { startGrading } from './oracle/start-grading.ts';
+import { freeIdlePlace } from './places.ts';
 import { recordSignal } from './record-signal.ts';
 import { removeSandboxes } from './run-sandboxes.ts';
 import { askAgent } from './session/ask-agent.ts';
+import { compactContext } from './session/compact-context.ts';
+import { judgeProgress } from './session/judge-progress.ts';
 import { runTools } from './session/run-tools.ts';
 import { startSession } from './session/start-session.ts';
 import { recover, toFailure } from './setbacks.ts';
@@ -31,10 +37,17 @@ export class ActivityHost {
     return {
       admit: this.step('sandbox', admit),
       findWorker: this.activity(findWorker),
-      makePlan: this.activity(makePlan),
+      startPlanning: this.activity(startPlanning),
+      adoptPlan: this.activity(adoptPlan),
+      startWave: this.step('sandbox', startWave),
       startSession: this.step('sandbox', startSession),
       askAgent: this.step('provider', askAgent),
+      compactContext: this.step('provider', compactContext),
       runTools: this.step('sandbox', runTools),
+      judgeProgress: this.step('provider', judgeProgress),
+      offerRescue: this.step('sandbox', offerRescue),
+      mergeWave: this.step('sandbox', mergeWave),
+      checkMerge: this.step('sandbox', checkMerge),
       startGrading: this.step('oracle', startGrading),
       runCheck: this.step('oracle', runCheck),
       cleanUp: this.activity((context) => this.cleanUp(context)),
@@ -46,7 +59,7 @@ export class ActivityHost {
 
   /** Lets go of all work but model calls, which are paid for. Commands run on in their sandboxes. */
   async windDown(): Promise<void> {
-    await this.attempts.end((work) => !work.step.startsWith('askAgent/'));
+    await this.attempts.end((work) => !/^(askAgent|compactContext|judgeProgress)\//.test(work.step));
   }
 
   async close(): Promise<void> {
@@ -58,7 +71,12 @@ export class ActivityHost {
     source: RunError['source'],
     work: (context: StepContext, input: Input) => Promise<Step<Value>>,
   ): Activity<Input, Step<Value>> {
-    return this.activity((context, input) => work(context, input).catch((error) => recover(context, source, error)));
+    return this.activity((context, input) =>
+      context.run.during(
+        () => work(context, input).catch((error) => recover(context, source, error)),
+        () => freeIdlePlace(context),
+      ),
+    );
   }
 
   private activity<Input extends RunRef, Value>(work: Work<Input, Value>): Activity<Input, Value> {
@@ -97,6 +115,7 @@ export class ActivityHost {
 
 /** Such as `runTools/main/7`. */
 function stepName(input: RunRef): string {
-  const { session, turn, check, name, id }: Record<string, unknown> = { ...input };
-  return [activityInfo().activityType, session, turn, check, name, id].filter((part) => part !== undefined).join('/');
+  const { wave, session, turn, snapshot, check, name, id }: Record<string, unknown> = { ...input };
+  const parts = [activityInfo().activityType, wave, session, turn, snapshot, check, name, id];
+  return parts.filter((part) => part !== undefined).join('/');
 }

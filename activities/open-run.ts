@@ -1,8 +1,9 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { NewEvent } from '../core/events.ts';
+import type { NewEvent, RunEvent } from '../core/events.ts';
 import type { TreeEntry } from '../core/file-tree.ts';
-import type { RunDefinition } from '../core/run.ts';
+import type { RunDefinition, RunRecord } from '../core/run.ts';
+import type { RunStatus } from '../core/run-status.ts';
 import type { Task } from '../core/task.ts';
 import { readBlobs, saveBlobs } from '../db/blobs.ts';
 import type { Database } from '../db/database.ts';
@@ -20,11 +21,13 @@ export interface OpenSandbox {
 }
 
 /** What a worker keeps in memory between a run's steps. All of it can be rebuilt from the database. */
-export class OpenRun {
+export class OpenRun implements RunRecord {
   readonly log: RunLog;
   /** By the sandbox's name. */
   readonly sandboxes = new Map<string, OpenSandbox>();
-  private store: SnapshotStore | undefined;
+  private store: Promise<SnapshotStore> | undefined;
+  private stepsAtWork = 0;
+  private resting: Promise<void> | undefined;
 
   private constructor(
     private readonly db: Database,
@@ -44,13 +47,41 @@ export class OpenRun {
     return this.definition.id;
   }
 
+  get events(): readonly RunEvent[] {
+    return this.log.events;
+  }
+
+  get status(): RunStatus {
+    return this.log.status;
+  }
+
+  /** The sessions of a wave work at once, so `rest` runs only after the last step at work, and no step during it. */
+  async during<T>(step: () => Promise<T>, rest: () => Promise<void>): Promise<T> {
+    while (this.resting) await this.resting.catch(() => {});
+    this.stepsAtWork += 1;
+    try {
+      return await step();
+    } finally {
+      this.stepsAtWork -= 1;
+      if (this.stepsAtWork === 0) {
+        this.resting = rest().finally(() => {
+          this.resting = undefined;
+        });
+        await this.resting;
+      }
+    }
+  }
+
   async taskFiles(): Promise<TreeEntry[]> {
     const archive = await getTaskArchive(this.db, this.task.digest);
     return (await readTaskArchive(archive, { name: 'task' })).files;
   }
 
-  async snapshots(): Promise<SnapshotStore> {
-    this.store ??= await SnapshotStore.open(this.folder, readBlobs(this.db, this.id));
+  snapshots(): Promise<SnapshotStore> {
+    this.store ??= SnapshotStore.open(this.folder, readBlobs(this.db, this.id)).catch((error) => {
+      this.store = undefined;
+      throw error;
+    });
     return this.store;
   }
 
@@ -68,7 +99,7 @@ export class OpenRun {
     this.sandboxes.clear();
     const store = this.store;
     this.store = undefined;
-    await store?.close();
+    await (await store?.catch(() => undefined))?.close();
     await rm(this.folder, { recursive: true, force: true });
   }
 }

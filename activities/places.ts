@@ -1,37 +1,54 @@
 import type { NewEvent } from '../core/events.ts';
+import type { RunStatus } from '../core/run-status.ts';
+import { hasOpenSession } from '../core/signals.ts';
 import type { Database } from '../db/database.ts';
 import { nextInLine } from '../db/workers.ts';
 import type { StepContext } from './context.ts';
 
 class NoPlaceError extends Error {}
 
-/** The gate before any new work. A paused run gives up its place here; any other takes one, or joins the line. */
+/** The gate before any new work: it is shut to a paused run, and any other takes a place or joins the line. */
 export async function mayWork(context: StepContext): Promise<boolean> {
   const { log } = context.run;
+  const isTimeToPause = (): boolean => log.status.pauseAfterTask && !log.status.pause && !hasOpenSession(log.status);
+  await log.append(() => (isTimeToPause() ? [{ type: 'paused', reason: null }] : []));
   if (!log.status.pause && log.status.place !== 'held') await takePlace(context);
-  if (log.status.pause) await giveUpPlace(context, () => log.status.pause !== null);
   return !log.status.pause && log.status.place === 'held';
+}
+
+/** A parked run knocks at its provider's door without a place, and takes one again once it has an answer. */
+export async function mayAsk(context: StepContext): Promise<boolean> {
+  const { status } = context.run;
+  return (isParked(status) && !status.pause) || mayWork(context);
 }
 
 async function takePlace({ run: { id, log }, worker: here, placesChanged }: StepContext): Promise<void> {
   const worker = log.status.worker ?? here;
-  const unlessPaused = (event: NewEvent): NewEvent[] => (log.status.pause ? [] : [event]);
+  const unlessSettled = (event: NewEvent): NewEvent[] =>
+    log.status.pause || log.status.place === 'held' ? [] : [event];
   const checkTheLine = async (tx: Database): Promise<void> => {
     if (!(await nextInLine(tx, worker, id)).includes(id)) throw new NoPlaceError();
   };
   try {
-    await log.append(() => unlessPaused({ type: 'admitted', worker }), { alongside: checkTheLine });
+    await log.append(() => unlessSettled({ type: 'admitted', worker }), { alongside: checkTheLine });
   } catch (error) {
     if (!(error instanceof NoPlaceError)) throw error;
-    await log.append(() => (log.status.place === 'wanted' ? [] : unlessPaused({ type: 'queued' })));
+    await log.append(() => (log.status.place === 'wanted' ? [] : unlessSettled({ type: 'queued' })));
     placesChanged();
   }
 }
 
-/** `stillIdle` is asked against the very log that the release is added to, so a resume cannot slip in between. */
-export async function giveUpPlace({ run, placesChanged }: StepContext, stillIdle = () => true): Promise<void> {
+/** Gives up the place of a run that is paused or parked. Call it only while none of the run's steps is at work. */
+export async function freeIdlePlace({ run, placesChanged }: StepContext): Promise<void> {
   const { log } = run;
-  if (!(await log.append(() => (log.status.place === 'held' && stillIdle() ? [{ type: 'released' }] : [])))) return;
+  // Asked against the very log that the release is added to, so that a resume cannot slip in between.
+  const isIdle = (): boolean => log.status.place === 'held' && (log.status.pause !== null || isParked(log.status));
+  if (!isIdle() || !(await log.append(() => (isIdle() ? [{ type: 'released' }] : [])))) return;
   placesChanged();
   await run.letGo();
+}
+
+/** A server that is down may stay down for hours, and must not keep other providers' runs waiting. */
+function isParked({ waiting }: RunStatus): boolean {
+  return waiting?.cause === 'unreachable';
 }

@@ -1,7 +1,7 @@
 import { InputError } from '../core/errors.ts';
 import type { NewEvent } from '../core/events.ts';
 import { parseInput } from '../core/parse.ts';
-import { type SignalName, signalKey, signalSchemas, whyNotSteerable } from '../core/signals.ts';
+import { hasOpenSession, recipientOf, type SignalName, signalKey, signalSchemas } from '../core/signals.ts';
 import type { RunRef } from '../core/steps.ts';
 import type { StepContext } from './context.ts';
 
@@ -17,18 +17,24 @@ export async function recordSignal(
   { run, placesChanged }: StepContext,
   { name, id, body }: ReceivedSignal,
 ): Promise<void> {
-  const { log, definition } = run;
+  const { log } = run;
   if (log.status.outcome) return;
 
   const effect = (): NewEvent => {
-    if (name !== 'intervene') {
-      parseInput(signalSchemas[name], body ?? {}, `the ${name} signal`);
-      return name === 'pause' ? { type: 'paused', reason: null } : { type: 'resumed' };
+    const source = `the ${name} signal`;
+    switch (name) {
+      case 'pause': {
+        const { afterTask } = parseInput(signalSchemas.pause, body ?? {}, source);
+        return afterTask && hasOpenSession(log.status) ? { type: 'pause_requested' } : { type: 'paused', reason: null };
+      }
+      case 'resume':
+        parseInput(signalSchemas.resume, body ?? {}, source);
+        return { type: 'resumed' };
+      case 'intervene': {
+        const { message, subtask } = parseInput(signalSchemas.intervene, body, source);
+        return { type: 'intervention', message: message.toWellFormed(), to: recipientOf(run, subtask) };
+      }
     }
-    const { message } = parseInput(signalSchemas.intervene, body, 'the intervene signal');
-    const obstacle = whyNotSteerable(definition.spec, log.status);
-    if (obstacle) throw new InputError(obstacle);
-    return { type: 'intervention', message: message.toWellFormed() };
   };
   const effectOrRejection = (): NewEvent[] => {
     try {

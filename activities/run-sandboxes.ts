@@ -1,6 +1,6 @@
 import type { NewEvent } from '../core/events.ts';
 import { subtree, type TreeEntry } from '../core/file-tree.ts';
-import { sandboxHistoryOf } from '../core/session.ts';
+import { sandboxHistoryOf } from '../core/sandbox-history.ts';
 import { listTaskSources } from '../db/tasks.ts';
 import type { StepContext } from './context.ts';
 import type { OpenRun, OpenSandbox } from './open-run.ts';
@@ -10,7 +10,8 @@ import { Workspace } from './snapshots/workspace.ts';
 
 /** What one of a run's sandboxes is for, and so what a new one needs beyond the task's starting state. */
 export interface Purpose {
-  /** Null for grading. */
+  /** Its name within the run. */
+  sandbox: string;
   session: string | null;
   /** What the workspace should hold, or null for the starting state. */
   snapshot: string | null;
@@ -44,23 +45,31 @@ export async function withSandbox<T>(
     } catch (error) {
       context.signal.throwIfAborted();
       if (!(error instanceof SandboxLostError || error instanceof SandboxBrokenError)) throw error;
-      const { session } = purpose;
-      const { generation, losses } = sandboxHistoryOf(run.log.events, session);
+      const { losses } = sandboxHistoryOf(run.events, purpose.sandbox);
       const inThisStep = losses.filter((loss) => loss.step === step).length + 1;
       const byAgent = error instanceof SandboxBrokenError || inThisStep >= lossesUntilBlame;
-      const lost = { type: 'sandbox_lost', session, generation, step, byAgent, message: error.message } as const;
+      const lost = lossOf(context, purpose, { byAgent, message: error.message });
       if (byAgent) return { died: lost };
-      await run.log.append([lost], { key: `${nameOf(run, session, generation)}/lost` });
+      await run.log.append([lost], { key: `${nameOf(run, lost.sandbox, lost.generation)}/lost` });
     }
   }
 }
 
+export function lossOf(
+  { run, step }: StepContext,
+  { sandbox, session }: Pick<Purpose, 'sandbox' | 'session'>,
+  cause: { byAgent: boolean; message: string },
+): NewEvent<'sandbox_lost'> {
+  const { generation } = sandboxHistoryOf(run.events, sandbox);
+  return { type: 'sandbox_lost', sandbox, generation, session, step, ...cause };
+}
+
 async function openSandbox(context: StepContext, purpose: Purpose): Promise<OpenSandbox> {
   const { run } = context;
-  const { session, snapshot, protect } = purpose;
-  const { generation: newest, standing } = sandboxHistoryOf(run.log.events, session);
+  const { sandbox, snapshot, protect } = purpose;
+  const { generation: newest, standing } = sandboxHistoryOf(run.events, sandbox);
   const generation = standing ? newest : newest + 1;
-  const name = nameOf(run, session, generation);
+  const name = nameOf(run, sandbox, generation);
   const held = run.sandboxes.get(name);
   if (held && standing) return held;
 
@@ -68,7 +77,7 @@ async function openSandbox(context: StepContext, purpose: Purpose): Promise<Open
   const spec = specOf(run, purpose, name, await listTaskSources(context.db));
   if (standing) return hold(run, Sandbox.attach(backend, spec));
 
-  if (newest > 0) await removeSandbox(context, nameOf(run, session, newest));
+  if (newest > 0) await removeSandbox(context, nameOf(run, sandbox, newest));
   const open = await hold(run, await Sandbox.create(backend, spec));
   const files = await run.taskFiles();
   await open.sandbox.upload(spec.workdir, [...subtree(files, 'workspace'), ...specFiles(run)]);
@@ -81,8 +90,8 @@ async function openSandbox(context: StepContext, purpose: Purpose): Promise<Open
   // Only now does the log know of the sandbox, so one that a crash left half made is simply made again.
   const ready: NewEvent =
     snapshot && newest > 0
-      ? { type: 'restored', session, generation, snapshot }
-      : { type: 'sandbox_started', session, generation };
+      ? { type: 'restored', sandbox, generation, snapshot }
+      : { type: 'sandbox_started', sandbox, generation };
   await run.log.append([ready], { key: name });
   return open;
 }
@@ -98,10 +107,11 @@ async function hold(run: OpenRun, sandbox: Sandbox): Promise<OpenSandbox> {
   return open;
 }
 
-export async function removeSandboxes(context: StepContext): Promise<void> {
+export async function removeSandboxes(context: StepContext, { except }: { except?: string } = {}): Promise<void> {
   const { run } = context;
+  const kept = except && nameOf(run, except, sandboxHistoryOf(run.events, except).generation);
   const backend = await context.backend(run.definition.provenance.backend);
-  const own = (await backend.list()).filter(({ runId }) => runId === run.id);
+  const own = (await backend.list()).filter(({ runId, name }) => runId === run.id && name !== kept);
   await Promise.all(own.map(({ name }) => removeSandbox(context, name)));
 }
 
@@ -111,8 +121,8 @@ async function removeSandbox({ run, backend }: StepContext, name: string): Promi
   await (await backend(run.definition.provenance.backend)).remove(name);
 }
 
-function nameOf(run: OpenRun, session: string | null, generation: number): string {
-  return `proctor-${run.id}-${session === null ? 'grading' : `session-${session}`}-${generation}`;
+function nameOf(run: OpenRun, sandbox: string, generation: number): string {
+  return `${run.id}-${sandbox}-${generation}`;
 }
 
 function specOf({ id, definition, task }: OpenRun, purpose: Purpose, name: string, hidden: string[]): SandboxSpec {

@@ -36,8 +36,8 @@ export function recover(context: StepContext, source: RunError['source'], error:
   if (context.signal.aborted || isOutage(error) || error instanceof FatalError || error instanceof RunEndedError)
     throw error;
   if (error instanceof InputError) throw new FatalError('task', error.message);
-  const { phase, usage } = context.run.log.status;
-  const cause = error instanceof UnavailableError && phase === 'dispatch' && usage.turns > 0 ? 'engine' : 'fault';
+  const { phase, turn } = context.run.status;
+  const cause = error instanceof UnavailableError && phase !== 'oracle' && turn > 0 ? 'engine' : 'fault';
   return retryLater(context, source, { cause, message: briefly(error) });
 }
 

@@ -10,6 +10,7 @@ import { controlRoutes } from './routes/control.ts';
 import { eventRoutes } from './routes/events.ts';
 import { providerRoutes } from './routes/providers.ts';
 import { runRoutes } from './routes/runs.ts';
+import { scoreByTurnRoutes } from './routes/score-by-turn.ts';
 import { serviceRoutes } from './routes/service.ts';
 import { taskRoutes } from './routes/tasks.ts';
 import type { Services } from './services.ts';
@@ -40,7 +41,15 @@ export async function createApi(services: Services, token: string, log: FastifyB
   await app.register(
     async (v1) => {
       requireToken(v1, token);
-      for (const routes of [runRoutes, eventRoutes, controlRoutes, taskRoutes, providerRoutes, serviceRoutes]) {
+      for (const routes of [
+        runRoutes,
+        eventRoutes,
+        controlRoutes,
+        scoreByTurnRoutes,
+        taskRoutes,
+        providerRoutes,
+        serviceRoutes,
+      ]) {
         await v1.register(routes, { services });
       }
     },

@@ -2,10 +2,12 @@ import { createParser } from 'eventsource-parser';
 import { Agent, type Dispatcher, request } from 'undici';
 import { ConflictError, InputError, messageOf, NotFoundError, UnavailableError } from '../core/errors.ts';
 import type { RunEvent } from '../core/events.ts';
+import type { ForkRequest } from '../core/fork.ts';
 import type { Preflight } from '../core/preflight.ts';
 import type { ModelChange, NewProvider, ProviderChange } from '../core/provider.ts';
 import type { Run } from '../core/run.ts';
 import type { RunSpecInput } from '../core/run-spec.ts';
+import type { ScoreByTurn } from '../core/score-by-turn.ts';
 import type { Task } from '../core/task.ts';
 import type { Page, Problem, ServiceInfo, ShownModel, ShownProvider } from './shapes.ts';
 
@@ -68,6 +70,15 @@ export class Client {
 
   control(id: string, action: 'pause' | 'resume' | 'cancel' | 'intervene', body: object = {}): Promise<Run> {
     return this.json('POST', ['runs', id, action], { body });
+  }
+
+  fork(id: string, request: ForkRequest): Promise<Run> {
+    return this.json('POST', ['runs', id, 'fork'], { body: request });
+  }
+
+  /** With `start`, it has the run's snapshots graded unless they have been. */
+  scoreByTurn(id: string, { start = false } = {}): Promise<ScoreByTurn> {
+    return this.json(start ? 'POST' : 'GET', ['runs', id, 'score-by-turn']);
   }
 
   async diff(id: string): Promise<Buffer> {

@@ -1,51 +1,77 @@
 import { randomInt } from 'node:crypto';
-import { checkAgent, defineRun } from '../core/define-run.ts';
+import { type ChosenModel, defineRun, type RunRequest } from '../core/define-run.ts';
 import { ConflictError, InputError } from '../core/errors.ts';
+import type { StoredEvent } from '../core/events.ts';
 import { hashOf } from '../core/fingerprint.ts';
+import { resolveSpec } from '../core/resolve-spec.ts';
 import { type Run, type RunDefinition, runOf } from '../core/run.ts';
-import type { RunSpec } from '../core/run-spec.ts';
-import { initialStatus } from '../core/run-status.ts';
+import type { ResolvedSpec, RunSpec } from '../core/run-spec.ts';
+import { applyEvent, initialStatus } from '../core/run-status.ts';
 import { unsupportedOptions } from '../core/unsupported-options.ts';
 import { findSubmittedRun, insertRun } from '../db/runs.ts';
 import { getTask } from '../db/tasks.ts';
 import { chooseModel, requireKey } from './choose-model.ts';
 import type { Services } from './services.ts';
 
-/** Everything that can be refused is refused here, before anything is stored or spent. */
-export async function resolveRun(services: Services, spec: RunSpec): Promise<RunDefinition> {
-  const task = await getTask(services.db, spec.task);
-  checkAgent(spec, task);
-  const model = spec.model === undefined ? null : await chooseModel(services, spec.model);
-  if (model) {
-    const unsupported = unsupportedOptions(model.provider, spec);
-    if (unsupported.length > 0) {
-      throw new InputError(`run spec: provider "${model.provider.key}" cannot honour ${unsupported.join(', ')}`);
-    }
-    await requireKey(services, model);
-  }
-  const sandbox = await services.chooseSandbox(task);
-  return defineRun({ id: newRunId(), spec, task, model, sandbox, proctorVersion: services.version, now: new Date() });
+export interface NewRun {
+  definition: RunDefinition;
+  /** What a run with a parent begins with. */
+  log?: StoredEvent[];
 }
 
-export async function submitRun(services: Services, spec: RunSpec, idempotencyKey: string | null): Promise<Run> {
-  const requestHash = hashOf(spec);
+/** Everything that can be refused is refused here, before anything is stored or spent. */
+export async function resolveRun(services: Services, given: RunSpec): Promise<NewRun> {
+  const task = await getTask(services.db, given.task);
+  const spec = resolveSpec(given, task);
+  const models = await chooseModels(services, spec);
+  const sandbox = await services.chooseSandbox(task);
+  return { definition: defineRun({ ...newIdentity(services), spec, task, ...models, sandbox }) };
+}
+
+export async function chooseModels(
+  services: Services,
+  spec: ResolvedSpec,
+): Promise<Pick<RunRequest, 'model' | 'judge'>> {
+  const choose = async (name: string | undefined, options: Pick<RunSpec, 'sampling'>): Promise<ChosenModel | null> => {
+    if (name === undefined) return null;
+    const chosen = await chooseModel(services, name);
+    const unsupported = unsupportedOptions(chosen.provider, options);
+    if (unsupported.length > 0) {
+      throw new InputError(`run spec: provider "${chosen.provider.key}" cannot honour ${unsupported.join(', ')}`);
+    }
+    await requireKey(services, chosen);
+    return chosen;
+  };
+  return { model: await choose(spec.model, spec), judge: await choose(spec.judge ? spec.judge.model : undefined, {}) };
+}
+
+/** Stores and starts the run that `resolve` gives, unless the same request has come under this key before. */
+export async function submitRun(
+  services: Services,
+  { request, idempotencyKey }: { request: unknown; idempotencyKey: string | null },
+  resolve: () => Promise<NewRun>,
+): Promise<Run> {
+  const requestHash = hashOf(request);
   const earlier = idempotencyKey === null ? undefined : await findSubmittedRun(services.db, idempotencyKey);
   if (earlier?.requestHash === requestHash) return runOf(earlier.definition, earlier.status);
   if (earlier) {
-    throw new ConflictError(`this Idempotency-Key made run ${earlier.definition.id} from another spec; use a new key`);
+    throw new ConflictError(
+      `this Idempotency-Key made run ${earlier.definition.id} from another request; use a new key`,
+    );
   }
 
-  const definition = await resolveRun(services, spec);
-  if (!(await insertRun(services.db, definition, { idempotencyKey, requestHash }))) {
-    return submitRun(services, spec, idempotencyKey);
+  const { definition, log = [] } = await resolve();
+  if (!(await insertRun(services.db, definition, { idempotencyKey, requestHash }, log))) {
+    return submitRun(services, { request, idempotencyKey }, resolve);
   }
   // The run is accepted once it is stored. If Temporal is away, the worker starts the workflow when it is back.
   await services.workflows.start(definition.id).catch(() => {});
-  return runOf(definition, initialStatus);
+  return runOf(definition, log.map(({ event }) => event).reduce(applyEvent, initialStatus));
 }
 
-/** 60 random bits, in letters that are hard to mistake for each other. */
-function newRunId(): string {
+/** The id has 60 random bits, in letters that are hard to mistake for each other. */
+export function newIdentity({ version }: Services): Pick<RunRequest, 'id' | 'proctorVersion' | 'now'> {
   const alphabet = '0123456789abcdefghjkmnpqrstvwxyz';
-  return `run-${Array.from({ length: 12 }, () => alphabet[randomInt(alphabet.length)]).join('')}`;
+  const id = `run-${Array.from({ length: 12 }, () => alphabet[randomInt(alphabet.length)]).join('')}`;
+  return { id, proctorVersion: version, now: new Date() };
 }

@@ -9,11 +9,13 @@ export const command = 'echo line >> changed.txt';
 
 /**
  * Runs `turns` turns through the whole service, and gives the milliseconds from each request that the model received
- * to the next. That is all of a turn: both activities, the command, the snapshot and both commits.
+ * to the next. That is all of a turn: both activities, the command, the snapshot and both commits, and in every tenth the
+ * judge's checkpoint.
  */
 export async function timeTurns(client: Client, turns: number): Promise<{ times: number[]; image: string }> {
   const arrivals: number[] = [];
-  const model = await serveScriptedModel(({ turn }) => {
+  const model = await serveScriptedModel(({ turn, body }) => {
+    if (!body.tools) return { text: 'ON TRACK' };
     arrivals.push(performance.now());
     const finish = { name: 'finish', input: { status: 'done', summary: '' } };
     return { calls: [turn <= turns ? { name: 'bash', input: { command } } : finish] };

@@ -1,7 +1,8 @@
-import { toolCallsOf } from '../core/conversation.ts';
-import type { RunEvent } from '../core/events.ts';
+import { textOf, toolCallsOf } from '../core/conversation.ts';
+import type { EventOf, RunEvent } from '../core/events.ts';
+import { sessionIds } from '../core/harness/assignment.ts';
 import { describeToolCall } from '../core/tools.ts';
-import { formatScore } from './format-run.ts';
+import { counted, formatScore } from './format-run.ts';
 
 /** An event in a few words. The text is the agent's and the task's, so it still has to be made safe. */
 export function describeEvent(event: RunEvent): string {
@@ -12,44 +13,65 @@ export function describeEvent(event: RunEvent): string {
       return `has a place on worker ${event.worker}`;
     case 'released':
       return 'gave up its place';
+    case 'pause_requested':
+      return 'will pause after the running subtask';
     case 'paused':
       return event.reason ? `paused: ${event.reason}` : 'paused';
     case 'resumed':
       return 'resumed';
     case 'intervention':
-      return `operator: ${event.message}`;
+      return `operator${event.to ? ` to ${event.to}` : ''}: ${event.message}`;
     case 'signal_rejected':
       return `ignored a signal: ${event.reason}`;
     case 'phase':
       return `phase: ${event.phase}`;
     case 'planned':
-      return `subtasks: ${event.subtasks.map(({ id }) => id).join(', ')}`;
+      return `plan: ${event.plan?.waves.map((wave) => wave.join(' + ')).join(' → ') ?? 'none'}`;
     case 'sandbox_started':
-      return event.session === null ? 'grading sandbox ready' : 'sandbox ready';
+      return `sandbox ${event.sandbox} is ready`;
     case 'sandbox_lost':
       return `sandbox lost: ${event.message}`;
     case 'restored':
       return 'restored the last snapshot in a new sandbox';
+    case 'session_assigned':
+      return `session ${event.session} has ${counted(event.budget.turns ?? 0, 'turn')}`;
     case 'session_started':
       return `session ${event.session} started`;
-    case 'reply': {
-      const calls = toolCallsOf(event.parts).map(describeToolCall);
-      const text = event.parts.flatMap((part) => (part.type === 'text' ? [part.text] : []));
-      return `turn ${event.turn}: ${calls.join('; ') || text.join(' ') || '(empty reply)'}`;
-    }
+    case 'reply':
+      return `${turnOf(event)}: ${toolCallsOf(event.parts).map(describeToolCall).join('; ') || textOf(event.parts) || '(empty reply)'}`;
     case 'tool_running':
-      return `turn ${event.turn}: call ${event.index + 1} is running`;
+      return `call ${event.index + 1} of ${event.session} is running`;
     case 'results':
-      return `turn ${event.turn} → ${event.reminder ?? event.results.map(({ text }) => text).join('; ')}`;
+      return `${turnOf(event)} → ${event.results.map(({ text }) => text).join('; ') || event.reminder || 'no call'}`;
+    case 'checkpoint':
+      return `judge on ${event.session}${event.verdict.endsWith('track') ? '' : ` (${event.verdict})`}: ${event.answer}`;
+    case 'lesson':
+      return `lesson (${event.source}): ${event.text}`;
+    case 'compacted':
+      return `compacted ${event.tokensBefore} tokens to ${event.tokensAfter}: ${event.strategies.map(({ name }) => name).join(', ')}`;
+    case 'merged':
+      return `merged wave ${event.wave}${event.conflicts.map(({ path }) => `; conflict in ${path}`).join('')}`;
+    case 'smoke':
+      return `smoke command ${event.passed ? 'passed' : 'failed'}`;
+    case 'forked':
+      return `forked from ${event.run} after turn ${event.turn}`;
+    case 'regrading':
+      return `grading ${counted(event.others.length, 'snapshot')}`;
     case 'waiting':
       return `trying again in ${Number(event.seconds.toFixed(1))} s: ${event.message}`;
     case 'session_ended':
-      return `agent stopped (${event.stopReason}): ${event.detail}`;
+      return `session ${event.session} stopped (${event.stopReason}): ${event.detail}`;
     case 'failed':
       return `${event.error.source} failed: ${event.error.message}`;
     case 'check':
       return `check ${event.check.id}: ${event.check.status}`;
+    case 'snapshot_check':
+      return `check ${event.check.id} on snapshot ${event.snapshot.slice(0, 12)}: ${event.check.status}`;
     case 'ended':
       return `${event.state}: ${formatScore(event.score)}`;
   }
+}
+
+function turnOf({ runTurn, session }: EventOf<'reply' | 'results'>): string {
+  return `turn ${runTurn}${session === sessionIds.main ? '' : ` (${session})`}`;
 }

@@ -1,15 +1,24 @@
+import type { Spend } from '../core/budget.ts';
 import type { Run } from '../core/run.ts';
-import type { Usage } from '../core/run-status.ts';
 import type { Score } from '../core/score.ts';
+import type { Usage } from '../core/usage.ts';
 import { oneLine, table } from './output.ts';
 
 const round = (value: number, digits = 2): number => Number(value.toFixed(digits));
 
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** Rounded down, so that a run which missed something never reads as 100%. */
+export function formatPercent(percent: number): string {
+  return `${Math.floor(percent * 10 + 1e-9) / 10}%`;
+}
+
 export function formatScore(score: Score | null): string {
   if (!score || score.possible === 0) return 'no score';
   const { earned, possible, percent, partialPercent } = score;
-  // Rounded down, so that a run which missed something never reads as 100%.
-  const shown = `${Math.floor((percent ?? partialPercent ?? 0) * 10 + 1e-9) / 10}%`;
+  const shown = formatPercent(percent ?? partialPercent ?? 0);
   return `${round(earned, 4)}/${round(possible, 4)} (${percent === null ? `partial: ${shown}` : shown})`;
 }
 
@@ -17,14 +26,18 @@ export function formatCost(usd: number | null): string {
   return usd === null ? 'unknown' : `$${usd.toFixed(usd > 0 && usd < 1 ? 4 : 2)}`;
 }
 
-export function formatSpend({ inputTokens, outputTokens, usd }: Usage): string {
-  const tokens =
-    inputTokens === null || outputTokens === null ? 'unknown' : (inputTokens + outputTokens).toLocaleString('en');
-  return `${tokens} tokens · ${usd === null ? 'cost unknown' : formatCost(usd)}`;
+function formatTokens({ inputTokens, outputTokens }: Usage): string | null {
+  return inputTokens === null || outputTokens === null ? null : (inputTokens + outputTokens).toLocaleString('en');
 }
 
-function agentOf({ spec, provenance }: Run): string {
-  return [spec.agent, spec.model, provenance.scripted && '(scripted)'].filter(Boolean).join(' ');
+export function formatSpend(usage: Usage, spent: Spend): string {
+  const tokens = formatTokens(usage) ?? `about ${spent.tokens.toLocaleString('en')}`;
+  return `${tokens} tokens · ${usage.usd === null ? 'cost unknown' : formatCost(usage.usd)}`;
+}
+
+function agentOf({ spec, provenance, parent }: Run): string {
+  if (parent?.kind === 'regrade') return `regrade of ${parent.id}`;
+  return [parent?.kind, spec.agent, spec.model, provenance.scripted && '(scripted)'].filter(Boolean).join(' ');
 }
 
 export function formatSandbox({ provenance }: Run): string {
@@ -34,23 +47,34 @@ export function formatSandbox({ provenance }: Run): string {
 }
 
 export function formatRun(run: Run): string {
-  const { usage, error, checks } = run;
+  const { spec, parent, usage, error, checks, sessions, compaction, score } = run;
   const facts: [string, string | null | false][] = [
     ['run', run.id],
+    ['parent', parent?.kind === 'fork' && `${parent.id}, after turn ${parent.turn}`],
     ['task', run.task.name],
     ['agent', agentOf(run)],
+    ['harness', spec.harness !== 'monolithic' && spec.harness],
+    ['pipeline', pipelineOf(run)],
     ['sandbox', formatSandbox(run)],
     ['state', run.endedAt ? run.state : `${run.state}, in ${run.phase}`],
-    ['paused', run.pauseReason],
+    ['paused', run.pauseReason ?? (run.pauseAfterTask && run.state !== 'paused' && 'after the running subtask')],
     ['waiting', run.waiting?.message ?? null],
-    ['stopped', run.stopReason && `${run.stopReason}: ${oneLine(run.stopDetail ?? '')}`],
+    ['stopped', run.stopReason && `${run.stopReason}: ${oneLine(run.stopDetail ?? '', 300)}`],
     ['error', error && `${error.source}: ${error.message}`],
     ['assisted', run.assisted.join(', ')],
+    ['judge', judgeOf(run)],
+    ['lessons', run.lessons.length > 0 && `${run.lessons.length}; see them with: proctor lessons ${run.id}`],
+    [
+      'compaction',
+      compaction.freedTokens > 0 &&
+        `freed ${counted(compaction.freedTokens, 'token')} in ${round(compaction.seconds, 1)} s`,
+    ],
     [
       'usage',
-      `${usage.turns} ${usage.turns === 1 ? 'turn' : 'turns'} · ${formatSpend(usage)} · ${round(usage.workingSeconds, 1)} s working`,
+      `${counted(usage.turns, 'turn')} · ${formatSpend(usage, run.spent)} · ${round(usage.workingSeconds, 1)} s working`,
     ],
-    ['score', run.endedAt && formatScore(run.score)],
+    ['score', run.endedAt && formatScore(score)],
+    ['unassisted', typeof score?.unassisted === 'number' && `${formatPercent(score.unassisted)} before the rescue`],
   ];
   const rows = checks.map(({ id, status, earned, weight, detail }) => [
     id,
@@ -59,8 +83,52 @@ export function formatRun(run: Run): string {
     oneLine(detail, 160),
   ]);
   const sections = [table(facts.flatMap(([name, fact]) => (fact ? [[name, fact]] : [])))];
+  if (sessions.length > 1) sections.push(formatSessions(run));
+  if (Object.keys(usage.byRole).length > 1) sections.push(formatRoles(run));
   if (rows.length > 0) sections.push(table([['CHECK', 'STATUS', 'EARNED', 'DETAIL'], ...rows]));
   return sections.join('\n\n');
+}
+
+/** The stages that the run has been through, when it has had more than the usual three. */
+function pipelineOf({ plan, sessions, checkpoints, checks, score, assisted }: Run): string | false {
+  const hasPlanner = sessions.some(({ kind }) => kind === 'plan');
+  const stages = {
+    plan: plan !== null || hasPlanner,
+    dispatch: sessions.length > Number(hasPlanner),
+    judge: checkpoints.total > 0,
+    rescue: assisted.includes('rescue'),
+    oracle: checks.length > 0,
+    score: score !== null,
+  };
+  const reached = Object.entries(stages).flatMap(([name, isReached]) => (isReached ? name : []));
+  return (stages.plan || stages.judge || stages.rescue) && reached.join(' → ');
+}
+
+function judgeOf({ provenance: { judge }, checkpoints: { total, offTrack } }: Run): string | false {
+  if (!judge || total === 0) return false;
+  const model = `${judge.provider}/${judge.model}${judge.scripted ? ' (scripted)' : ''}`;
+  return `${model}: ${counted(total, 'checkpoint')}, ${offTrack} off track`;
+}
+
+function formatSessions({ sessions }: Run): string {
+  const rows = sessions.map(({ id, wave, spent, budget, stopReason, stopDetail }) => [
+    id,
+    wave || '',
+    `${spent.turns}/${budget.turns}`,
+    stopReason ? `${stopReason}: ${oneLine(stopDetail ?? '', 70)}` : '',
+  ]);
+  return table([['SESSION', 'WAVE', 'TURNS', 'STOPPED'], ...rows]);
+}
+
+function formatRoles({ usage }: Run): string {
+  const rows = Object.entries(usage.byRole).map(([role, own]) => [
+    role,
+    own.calls,
+    formatTokens(own) ?? 'unknown',
+    formatCost(own.usd),
+    round(own.workingSeconds, 1),
+  ]);
+  return table([['ROLE', 'CALLS', 'TOKENS', 'COST', 'SECONDS'], ...rows]);
 }
 
 export function formatRuns(runs: Run[]): string {

@@ -6,12 +6,15 @@ import { addDemo } from './commands/demo.ts';
 import { addDiff } from './commands/diff.ts';
 import { addDoctor } from './commands/doctor.ts';
 import { addEvents } from './commands/events.ts';
+import { addFork } from './commands/fork.ts';
 import { addIntervene } from './commands/intervene.ts';
+import { addLessons } from './commands/lessons.ts';
 import { addPause } from './commands/pause.ts';
 import { addProviders } from './commands/providers.ts';
 import { addResume } from './commands/resume.ts';
 import { addRun } from './commands/run.ts';
 import { addRuns } from './commands/runs.ts';
+import { addScoreByTurn } from './commands/score-by-turn.ts';
 import { addServe } from './commands/serve.ts';
 import { addShow } from './commands/show.ts';
 import { addStatus } from './commands/status.ts';
@@ -32,8 +35,8 @@ const program = new Command('proctor')
 
 const commands = [
   [addDemo, addDoctor, addRun],
-  [addRuns, addShow, addEvents, addDiff],
-  [addPause, addResume, addIntervene, addCancel],
+  [addRuns, addShow, addEvents, addDiff, addLessons, addScoreByTurn],
+  [addPause, addResume, addIntervene, addCancel, addFork],
   [addTasks, addProviders],
   [addServe, addStatus, addStop],
 ];

@@ -2,6 +2,7 @@ import { createLogUpdate } from 'log-update';
 import type { Client } from '../api/client.ts';
 import { type ToolCall, toolCallsOf } from '../core/conversation.ts';
 import type { RunEvent } from '../core/events.ts';
+import { sessionIds } from '../core/harness/assignment.ts';
 import type { Run } from '../core/run.ts';
 import { applyEvent, initialStatus, type RunStatus, stateOf } from '../core/run-status.ts';
 import { describeToolCall } from '../core/tools.ts';
@@ -12,6 +13,11 @@ import { oneLine } from './output.ts';
 
 /** Worth a line of their own, which stays on the screen. */
 const noteworthy = new Set<RunEvent['type']>([
+  'phase',
+  'checkpoint',
+  'merged',
+  'smoke',
+  'pause_requested',
   'paused',
   'resumed',
   'intervention',
@@ -21,8 +27,14 @@ const noteworthy = new Set<RunEvent['type']>([
   'restored',
 ]);
 
+function isNoteworthy(event: RunEvent): boolean {
+  if (event.type === 'planned') return event.plan !== null;
+  if (event.type === 'session_ended') return event.session !== sessionIds.main;
+  return noteworthy.has(event.type);
+}
+
 /** Where there is no terminal to redraw, these print the run's line again. */
-const milestones = new Set<RunEvent['type']>(['queued', 'reply', 'check']);
+const milestones = new Set<RunEvent['type']>(['queued', 'session_started', 'reply', 'check', 'snapshot_check']);
 
 /** One run's line of progress. */
 class Meter {
@@ -40,19 +52,19 @@ class Meter {
       this.doing = call ? describeToolCall(call) : 'no tool call';
     } else if (event.type === 'results' || event.type === 'session_started') {
       this.doing = 'waiting for the agent';
-    } else if (event.type === 'check' || event.type === 'ended' || event.type === 'session_ended') {
+    } else if (['check', 'snapshot_check', 'compacted', 'session_ended', 'ended'].includes(event.type)) {
       this.doing = describeEvent(event);
     }
   }
 
   line(width: number): string {
-    const { phase, usage } = this.status;
+    const { phase, turn, usage, spent } = this.status;
     const state = stateOf(this.status);
     const facts = [
       this.run.task.name,
       state === 'running' ? phase : state,
-      `turn ${usage.turns}`,
-      formatSpend(usage),
+      `turn ${turn}`,
+      formatSpend(usage, spent),
       this.doing,
     ];
     return oneLine(facts.filter(Boolean).join(' · '), width);
@@ -69,10 +81,13 @@ export async function watch(client: Client, runs: Run[]): Promise<Run[]> {
 
   await Promise.all(
     meters.map(async (meter) => {
-      const { id } = meter.run;
+      const { id, parent } = meter.run;
+      let isInherited = parent?.kind === 'fork';
       for await (const event of follower.events(id)) {
         meter.take(event);
-        if (noteworthy.has(event.type)) keep(`${id}: ${oneLine(describeEvent(event), 600)}`);
+        isInherited &&= event.type !== 'forked';
+        if (isInherited) continue;
+        if (isNoteworthy(event)) keep(`${id}: ${oneLine(describeEvent(event), 600)}`);
         if (event.type === 'paused') keep(`${id}: go on with: proctor resume ${id}`);
         if (screen) screen(meters.map((each) => each.line((stderr.columns || 80) - 1)).join('\n'));
         else if (milestones.has(event.type)) keep(meter.line(160));

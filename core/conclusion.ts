@@ -1,8 +1,10 @@
 import { inNeedsOrder } from './check-definition.ts';
 import type { NewEvent, RunEvent } from './events.ts';
+import { gradingSandbox, recordsOf } from './gradings.ts';
+import { unassistedSnapshot } from './harness/rescue.ts';
 import type { RunStatus } from './run-status.ts';
+import { sandboxHistoryOf } from './sandbox-history.ts';
 import { accountFor, type DeclaredCheck, isMeasured, recordFor, score, unmetNeed } from './score.ts';
-import { sandboxHistoryOf } from './session.ts';
 
 /** The last event of a run that was not cancelled: every declared check accounted for, and the score. */
 export function conclusionOf(
@@ -12,7 +14,7 @@ export function conclusionOf(
 ): NewEvent<'ended'> {
   const { error, snapshots } = status;
   const failure = events.findLast((event) => event.type === 'failed');
-  const gradingBegan = sandboxHistoryOf(events, null).generation > 0;
+  const gradingBegan = sandboxHistoryOf(events, gradingSandbox()).generation > 0;
   const records = [...status.checks];
   for (const check of inNeedsOrder(declared)) {
     if (!failure || records.some(({ id }) => id === check.id)) continue;
@@ -24,5 +26,10 @@ export function conclusionOf(
 
   const cutShort = error !== null && status.stop === null;
   const state = cutShort || !checks.some((check) => isMeasured(check.status)) ? 'errored' : 'finished';
-  return { type: 'ended', state, checks, score: snapshots ? score(checks, { cutShort }) : null };
+  if (!snapshots) return { type: 'ended', state, checks, score: null };
+
+  const before = unassistedSnapshot(status);
+  const unaided = before === null ? [] : before === snapshots.last ? checks : recordsOf(events, before);
+  const unassisted = unaided.length === declared.length ? score(unaided).percent : null;
+  return { type: 'ended', state, checks, score: { ...score(checks, { cutShort }), unassisted } };
 }

@@ -62,3 +62,7 @@ export type Sampling = z.infer<typeof samplingSchema>;
 export function toolCallsOf(parts: readonly ReplyPart[]): ToolCall[] {
   return parts.filter((part) => part.type === 'tool-call');
 }
+
+export function textOf(parts: readonly ReplyPart[]): string {
+  return parts.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n');
+}

@@ -1,9 +1,9 @@
 import { InputError } from './errors.ts';
 import { fingerprint } from './fingerprint.ts';
-import { prompts } from './prompts.ts';
+import { prompts as currentPrompts, type Prompts, promptsInEffect } from './prompts.ts';
 import type { ModelSettings, Provider } from './provider.ts';
-import { type RunDefinition, type SandboxChoice, versions } from './run.ts';
-import { type RunSpec, scriptFolderOf, usesModel } from './run-spec.ts';
+import { type ModelProvenance, type Parent, type RunDefinition, type SandboxChoice, versions } from './run.ts';
+import type { ResolvedSpec } from './run-spec.ts';
 import type { Task } from './task.ts';
 
 export interface ChosenModel {
@@ -12,65 +12,90 @@ export interface ChosenModel {
   settings: ModelSettings;
 }
 
-/** Refuses what the spec's agent or task cannot honour. */
-export function checkAgent(spec: RunSpec, task: Task): void {
-  const refuse = (field: string, cause: string): never => {
-    throw new InputError(`run spec: ${field}: ${cause}`);
-  };
-  if (usesModel(spec.agent)) {
-    if (!spec.model) refuse('model', `the ${spec.agent} agent needs one, such as openai/gpt-5 or ollama/qwen3`);
-    return;
-  }
-  for (const field of ['model', 'sampling', 'systemPrompt'] as const) {
-    if (spec[field] !== undefined) refuse(field, `the ${spec.agent} agent uses no model; leave it out`);
-  }
-  if (spec.agent === 'solution' && !task.hasSolution) refuse('agent', `task "${task.name}" has no solution/solve.sh`);
-  const cheats = task.cheats.map((name) => `cheat:${name}`);
-  if (spec.agent.startsWith('cheat:') && !cheats.includes(spec.agent)) {
-    const others = cheats.length > 0 ? `; it has ${cheats.join(', ')}` : '';
-    refuse('agent', `task "${task.name}" has no ${scriptFolderOf(spec.agent)}/solve.sh${others}`);
-  }
-}
-
 export interface RunRequest {
   id: string;
-  spec: RunSpec;
+  spec: ResolvedSpec;
   task: Task;
   model: ChosenModel | null;
+  judge: ChosenModel | null;
   sandbox: SandboxChoice;
+  /** A fork goes on with its parent's prompts, and with the message that it was given. */
+  origin?: { parent: Parent; prompts: Prompts; message: string | undefined };
   proctorVersion: string;
   now: Date;
 }
 
-export function defineRun({ id, spec: given, task, model, sandbox, proctorVersion, now }: RunRequest): RunDefinition {
-  const spec = model ? { ...given, model: `${model.provider.key}/${model.model}` } : given;
+export function defineRun(request: RunRequest): RunDefinition {
+  const { id, task, model, judge, sandbox, origin, proctorVersion, now } = request;
+  const spec: ResolvedSpec = {
+    ...request.spec,
+    ...(model && { model: nameOf(model) }),
+    ...(judge && request.spec.judge && { judge: { ...request.spec.judge, model: nameOf(judge) } }),
+  };
   const budget = { ...task.budget, ...spec.budget };
-  if (model && budget.usd !== undefined && !model.settings.prices) {
+  const unpriced = [model, judge].find((chosen) => chosen && !chosen.settings.prices);
+  if (unpriced && budget.usd !== undefined) {
     throw new InputError(
-      `run spec: budget.usd: ${spec.model} has no known price, so a dollar limit could not hold; ` +
-        `set one with: proctor providers model ${spec.model} --input-price D --output-price D`,
+      `run spec: budget.usd: ${nameOf(unpriced)} has no known price, so a dollar limit could not hold; ` +
+        `set one with: proctor providers model ${nameOf(unpriced)} --input-price D --output-price D`,
     );
   }
-  const baseUrl = model?.provider.baseUrl ?? null;
-  const runPrompts = model ? prompts : null;
+  const prompts = origin?.prompts ?? currentPrompts;
+  const setup = {
+    spec,
+    baseUrl: model?.provider.baseUrl ?? null,
+    judgeBaseUrl: judge?.provider.baseUrl,
+    prompts: promptsInEffect(spec, prompts),
+    backend: sandbox.backend,
+    origin: origin && { ...origin.parent, message: origin.message },
+  };
   return {
     id,
     task: { name: task.name, digest: task.digest },
     spec: { ...spec, budget },
-    ...fingerprint({ spec, baseUrl, prompts: runPrompts, backend: sandbox.backend }, task.digest),
+    ...fingerprint(setup, task.digest),
+    parent: origin?.parent ?? null,
     provenance: {
       ...sandbox,
-      provider: model?.provider.key ?? null,
-      baseUrl,
-      wire: model?.provider.wire ?? null,
-      model: model?.model ?? null,
-      scripted: model?.provider.scripted ?? false,
-      ...(model?.settings ?? { contextWindow: null, quantization: null, prices: null }),
+      ...provenanceOf(model),
+      judge: judge && provenanceOf(judge),
       proctorVersion,
       harnessVersion: versions.harness,
       oracleVersion: versions.oracle,
     },
-    prompts: runPrompts,
+    prompts,
     createdAt: now.toISOString(),
+  };
+}
+
+/** A run that asks no model, and only grades its parent's snapshots, in the same sandbox. */
+export function defineRegrade(
+  parent: RunDefinition,
+  { id, proctorVersion, now }: Pick<RunRequest, 'id' | 'proctorVersion' | 'now'>,
+): RunDefinition {
+  const origin = { id: parent.id, kind: 'regrade', turn: null } as const;
+  const { spec, provenance, task } = parent;
+  return {
+    ...parent,
+    id,
+    ...fingerprint({ spec, baseUrl: null, prompts: null, backend: provenance.backend, origin }, task.digest),
+    parent: origin,
+    provenance: { ...provenance, proctorVersion, oracleVersion: versions.oracle },
+    createdAt: now.toISOString(),
+  };
+}
+
+function nameOf({ provider, model }: ChosenModel): string {
+  return `${provider.key}/${model}`;
+}
+
+function provenanceOf(chosen: ChosenModel | null): ModelProvenance {
+  return {
+    provider: chosen?.provider.key ?? null,
+    baseUrl: chosen?.provider.baseUrl ?? null,
+    wire: chosen?.provider.wire ?? null,
+    model: chosen?.model ?? null,
+    scripted: chosen?.provider.scripted ?? false,
+    ...(chosen?.settings ?? { contextWindow: null, quantization: null, prices: null }),
   };
 }

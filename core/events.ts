@@ -1,9 +1,16 @@
 import { z } from 'zod';
 import { checkRecordSchema } from './check.ts';
+import { strategySchema, viewSchema } from './compaction/view.ts';
 import { replySchema } from './conversation.ts';
+import { assignmentSchema, conflictSchema } from './harness/assignment.ts';
+import { lessonSchema } from './harness/lessons.ts';
+import { planSchema } from './harness/plan.ts';
+import { verdictSchema } from './judge/verdict.ts';
 import { scoreSchema } from './score.ts';
+import { meteringSchema } from './usage.ts';
 
 export const phaseSchema = z.enum(['plan', 'dispatch', 'rescue', 'oracle', 'score']);
+export type Phase = z.infer<typeof phaseSchema>;
 
 export const stopReasonSchema = z.enum([
   'done',
@@ -33,7 +40,8 @@ export type WaitCause = z.infer<typeof waitCauseSchema>;
 export const toolResultSchema = z.object({
   id: z.string(),
   name: z.string(),
-  text: z.string().describe('Exactly what the model is shown'),
+  text: z.string().describe('Exactly what the model is shown, until the conversation is compacted'),
+  original: z.string().optional().describe('The output as it was kept, where `text` is an extract of it'),
   isError: z.boolean(),
   seconds: z.number(),
   invalid: z.literal(true).optional().describe('The call did not fit any tool, so nothing ran'),
@@ -52,8 +60,14 @@ function event<Type extends string, Shape extends z.ZodRawShape>(
   return z.object({ seq: z.int(), at: z.iso.datetime(), type: z.literal(type), ...shape }).describe(description);
 }
 
-const ofTurn = { session: z.string(), turn: z.int() };
-const ofSandbox = { session: z.string().nullable().describe('Null for the grading sandbox'), generation: z.int() };
+const ofTurn = {
+  session: z.string(),
+  turn: z.int().describe('Counted in the session; a rescue counts on from the session that it rescues'),
+};
+const runTurn = z.int().describe("Counted over all sessions, in the order of their replies; a fork's `turn`");
+const ofSandbox = { sandbox: z.string(), generation: z.int() };
+const ofCheck = { check: checkRecordSchema, output: z.string() };
+const cutOff = z.number().optional().describe('Spent on a model call that the budget cut off');
 
 /** A run's record is the list of these. Everything else that is known about a run is folded from it. */
 export const runEventSchema = z
@@ -61,15 +75,22 @@ export const runEventSchema = z
     event('queued', 'The run waits for a place on a worker', {}),
     event('admitted', 'The run has a place', { worker: z.string() }),
     event('released', 'The run gave up its place, and keeps its sandbox', {}),
+    event('pause_requested', 'The run pauses when the running subtask or wave has ended', {}),
     event('paused', 'Nothing new starts until the run is resumed', { reason: z.string().nullable() }),
     event('resumed', 'The pause is over', {}),
-    event('intervention', "An operator's message for the agent's next turn", { message: z.string() }),
+    event('intervention', "An operator's message for the agent's next turn", {
+      message: z.string(),
+      to: z.string().nullable().describe('The one session that is to read it'),
+    }),
     event('signal_rejected', 'A signal had no effect', { signal: z.string(), reason: z.string() }),
     event('phase', 'The run entered a phase', { phase: phaseSchema }),
-    event('planned', 'The subtasks, each of which gets a session', { subtasks: z.array(z.object({ id: z.string() })) }),
+    event('planned', 'Planning is over', {
+      plan: planSchema.nullable().describe('Null for a monolithic run, and when the planner gave no valid plan'),
+    }),
     event('sandbox_started', 'A sandbox is ready', ofSandbox),
     event('sandbox_lost', 'A sandbox ended early', {
       ...ofSandbox,
+      session: z.string().nullable(),
       step: z.string(),
       byAgent: z.boolean().describe("Whether the agent's own command or code ended it"),
       message: z.string(),
@@ -78,28 +99,73 @@ export const runEventSchema = z
       ...ofSandbox,
       snapshot: z.string(),
     }),
-    event('session_started', 'The opening of the conversation, and the starting state', {
+    event('session_assigned', 'A session has its work and its budget', {
+      session: z.string(),
+      ...assignmentSchema.shape,
+      from: z.string().nullable().describe("The snapshot that it starts from; null for the task's starting state"),
+      instruction: z.string(),
+      keptTurns: z.int().optional().describe("How much of the rescued session's history a rescue sees"),
+    }),
+    event('session_started', 'A session has its sandbox', {
       session: z.string(),
       system: z.string().nullable(),
-      instruction: z.string(),
       snapshot: z.string(),
     }),
     event('reply', "The agent's half of a turn", {
       ...ofTurn,
+      runTurn,
       ...replySchema.shape,
+      ...meteringSchema.shape,
       interventions: z.array(z.int()).describe('The seq of each intervention that this turn was the first to see'),
-      seconds: z.number(),
-      usd: z.number().nullable(),
-      charged: z
-        .object({ tokens: z.int(), usd: z.number() })
-        .describe('Against the budget; estimated if usage is null'),
+      contextTokens: z.int().describe('The size of the request; estimated if usage is null'),
+      estimatedTokens: z.int().describe('Its size by the rule of thumb, which later estimates are corrected by'),
+      tokensPerSecond: z.number().nullable().describe('Output tokens over the time of the whole call'),
     }),
     event('tool_running', 'A call is taking a while', { ...ofTurn, index: z.int() }),
     event('results', "The sandbox's half of a turn", {
       ...ofTurn,
+      runTurn,
       results: z.array(toolResultSchema),
       reminder: z.string().optional(),
       snapshot: z.string(),
+    }),
+    event('checkpoint', "The judge's look at a session, after a turn", {
+      ...ofTurn,
+      verdict: verdictSchema,
+      prompt: z.string(),
+      triage: z.boolean().describe('Whether it carries the triage notice'),
+      answer: z.string().describe("The judge's words, or why it failed"),
+      injected: z.string().nullable().describe('What the agent is told'),
+      interval: z.int().describe('The turns until the next checkpoint'),
+      call: meteringSchema.nullable(),
+      seconds: cutOff,
+    }),
+    event('lesson', 'An addition to lessons.md', lessonSchema.shape),
+    event('compacted', 'The conversation was made shorter, before a turn', {
+      ...ofTurn,
+      strategies: z.array(z.object({ name: strategySchema, freedTokens: z.int() })),
+      tokensBefore: z.int(),
+      tokensAfter: z.int(),
+      view: viewSchema,
+      seconds: z.number().describe('The whole pass, its model call included'),
+      call: meteringSchema.nullable(),
+    }),
+    event('merged', "A wave's work has joined the run's", {
+      wave: z.int(),
+      snapshot: z.string(),
+      conflicts: z.array(conflictSchema),
+    }),
+    event('smoke', "The task's smoke command ran on merged work", {
+      wave: z.int(),
+      command: z.string(),
+      passed: z.boolean(),
+      output: z.string(),
+      seconds: z.number(),
+    }),
+    event('forked', "The events before this one are copies of the parent's", { run: z.string(), turn: z.int() }),
+    event('regrading', "The run only grades its parent's snapshots", {
+      snapshots: z.object({ first: z.string(), last: z.string() }),
+      others: z.array(z.string()).describe('Graded as well as the last'),
     }),
     event('waiting', 'A step will be tried again, at no cost to the budget', {
       step: z.string(),
@@ -111,10 +177,11 @@ export const runEventSchema = z
       session: z.string(),
       stopReason: stopReasonSchema,
       detail: z.string(),
-      seconds: z.number().optional().describe('Spent on a model call that the budget cut off'),
+      seconds: cutOff,
     }),
     event('failed', 'Infrastructure failed for good', { error: runErrorSchema }),
-    event('check', 'A check has its verdict', { check: checkRecordSchema, output: z.string() }),
+    event('check', 'A check has its verdict', ofCheck),
+    event('snapshot_check', 'A check has its verdict on an earlier snapshot', { snapshot: z.string(), ...ofCheck }),
     event('ended', 'The last event of every run', {
       state: z.enum(['finished', 'cancelled', 'errored']),
       checks: z.array(checkRecordSchema),
@@ -132,4 +199,10 @@ export type NewEvent<Type extends RunEvent['type'] = RunEvent['type']> = Unstamp
 
 export function eventsOfType<Type extends RunEvent['type']>(events: readonly RunEvent[], type: Type): EventOf<Type>[] {
   return events.filter((candidate): candidate is EventOf<Type> => candidate.type === type);
+}
+
+/** `key` names the step that wrote the event, on the first event of that step. */
+export interface StoredEvent {
+  key: string | null;
+  event: RunEvent;
 }

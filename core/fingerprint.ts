@@ -12,11 +12,14 @@ export function hashOf(value: unknown): string {
 }
 
 export interface Setup {
-  /** With the model's full name, but without the task's own budget: that belongs to the task's digest. */
+  /** Resolved, but without the task's own budget: that belongs to the task's digest. */
   spec: RunSpec;
   baseUrl: string | null;
-  prompts: Prompts | null;
+  judgeBaseUrl?: string;
+  prompts: Partial<Prompts> | null;
   backend: BackendName;
+  /** What a fork or a regrade starts from, which sets it apart from every plain run. */
+  origin?: object;
 }
 
 const absent = [undefined, 'false', '{}', '[]'];

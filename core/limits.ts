@@ -13,6 +13,9 @@ export const limits = {
   outputKeptBytes: 32 * KiB,
   /** A command that prints this much is stopped. */
   outputBytes: 64 * MiB,
+  /** With `error_line_extraction`, a command's output is shortened to this, after this much of it is searched. */
+  outputShownCharacters: 10_000,
+  outputSearchedBytes: 4 * MiB,
   /** The largest file that the `edit` tool changes. */
   editBytes: 4 * MiB,
   /** A test report or a reward file. */
@@ -22,6 +25,16 @@ export const limits = {
   snapshotFiles: 100_000,
   /** Applies when neither the spec nor the task limits turns. */
   sessionTurns: 400,
+  plannerTurns: 30,
+  planSubtasks: 32,
+  /** How many sessions of a parallel run are at work at once. */
+  waveSessions: 8,
+  smokeSeconds: 600,
+  /** What later sessions are shown of a session's summary. */
+  handOverCharacters: 2000,
+  lessonCharacters: 1000,
+  /** The whole of `lessons.md`. */
+  lessonsCharacters: 6000,
 } as const;
 
 export function formatBytes(bytes: number): string {

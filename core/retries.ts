@@ -11,13 +11,16 @@ export interface Setback {
   cause: WaitCause;
   message: string;
   retryAfterSeconds?: number | null;
+  /** For a step that the run can do without. By default only faults are bounded. */
+  attempts?: number;
 }
 
 /** The wait that answers a setback, or null when the step has had all its attempts. The log is the only counter. */
 export function waitAfter(events: readonly RunEvent[], setback: Setback): NewEvent<'waiting'> | null {
   const { step, cause, message, retryAfterSeconds } = setback;
+  const { attempts = cause === 'fault' ? faultAttempts : Number.POSITIVE_INFINITY } = setback;
   const earlier = eventsOfType(events, 'waiting').filter((wait) => wait.step === step && wait.cause === cause).length;
-  if (cause === 'fault' && earlier + 1 >= faultAttempts) return null;
+  if (earlier + 1 >= attempts) return null;
   const backOff = Math.min(2 ** earlier, longestBackOffSeconds);
   // A provider that keeps saying "retry after 0" must not be asked in a tight loop.
   const seconds = typeof retryAfterSeconds === 'number' ? Math.max(retryAfterSeconds, 0.2) : backOff;

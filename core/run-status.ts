@@ -1,40 +1,50 @@
 import { z } from 'zod';
+import { nothingSpent, type Spend } from './budget.ts';
+import { chargeFor } from './charge.ts';
 import type { CheckRecord } from './check.ts';
-import type { EventOf, phaseSchema, RunError, RunEvent, StopReason, WaitCause } from './events.ts';
+import { charactersPerToken } from './compaction/size.ts';
+import type { EventOf, Phase, RunError, RunEvent, StopReason, WaitCause } from './events.ts';
+import { assignmentSchema } from './harness/assignment.ts';
+import { addLesson, type Lesson } from './harness/lessons.ts';
+import type { Plan } from './harness/plan.ts';
+import { limits } from './limits.ts';
 import { type Score, tidy } from './score.ts';
+import { changeSession, isLast, type SessionStatus } from './session-status.ts';
+import { clip } from './text.ts';
+import { noUsage, type Role, type Usage } from './usage.ts';
 
 export const runStateSchema = z.enum(['queued', 'running', 'paused', 'finished', 'cancelled', 'errored']);
 export type RunState = z.infer<typeof runStateSchema>;
 
 export const unfinishedStates: readonly RunState[] = ['queued', 'running', 'paused'];
 
-export const usageSchema = z.object({
-  turns: z.int(),
-  inputTokens: z.int().nullable().describe('Cached tokens included; null if any reply came without usage'),
-  cachedTokens: z.int().nullable(),
-  outputTokens: z.int().nullable(),
-  usd: z.number().nullable().describe('Null if a price or any usage is unknown'),
-  workingSeconds: z.number().describe('Model calls and commands, and no waiting'),
-});
-export type Usage = z.infer<typeof usageSchema>;
-
 export type Place = 'none' | 'wanted' | 'held';
 
 /** What a run's events add up to. It is stored beside them, so that a list of runs reads no logs. */
 export interface RunStatus {
   outcome: EventOf<'ended'>['state'] | null;
-  phase: z.infer<typeof phaseSchema>;
+  phase: Phase;
   pause: { reason: string | null } | null;
+  pauseAfterTask: boolean;
   place: Place;
   /** The worker that holds the run's sandboxes. It stays set when the place is given up. */
   worker: string | null;
   waiting: { cause: WaitCause; message: string } | null;
+  plan: Plan | null;
+  sessions: SessionStatus[];
+  lessons: Lesson[];
   stop: { reason: StopReason; detail: string } | null;
   error: RunError | null;
   steered: boolean;
+  /** The number of the newest turn, over all sessions. */
+  turn: number;
+  /** What this run paid for, which leaves out what a fork inherits. */
   usage: Usage;
-  /** What the budget is held against: usage, with an estimate for each reply that came without any. */
-  charged: { tokens: number; usd: number };
+  byRole: Partial<Record<Role, Usage>>;
+  /** What the run's budget is held against. */
+  spent: Spend;
+  checkpoints: { total: number; offTrack: number };
+  compaction: { passes: number; freedTokens: number; seconds: number };
   invalidToolCalls: number;
   servedModel: string | null;
   snapshots: { first: string; last: string } | null;
@@ -48,14 +58,22 @@ export const initialStatus: RunStatus = {
   outcome: null,
   phase: 'plan',
   pause: null,
+  pauseAfterTask: false,
   place: 'none',
   worker: null,
   waiting: null,
+  plan: null,
+  sessions: [],
+  lessons: [],
   stop: null,
   error: null,
   steered: false,
-  usage: { turns: 0, inputTokens: 0, cachedTokens: 0, outputTokens: 0, usd: 0, workingSeconds: 0 },
-  charged: { tokens: 0, usd: 0 },
+  turn: 0,
+  usage: noUsage,
+  byRole: {},
+  spent: nothingSpent,
+  checkpoints: { total: 0, offTrack: 0 },
+  compaction: { passes: 0, freedTokens: 0, seconds: 0 },
   invalidToolCalls: 0,
   servedModel: null,
   snapshots: null,
@@ -65,17 +83,19 @@ export const initialStatus: RunStatus = {
   endedAt: null,
 };
 
-export function stateOf(status: RunStatus): RunState {
-  if (status.outcome) return status.outcome;
-  if (status.pause) return 'paused';
-  return status.place === 'held' || status.waiting ? 'running' : 'queued';
+export function stateOf({ outcome, pause, place, waiting, startedAt }: RunStatus): RunState {
+  if (outcome) return outcome;
+  if (pause) return 'paused';
+  return !startedAt || (place === 'wanted' && !waiting) ? 'queued' : 'running';
 }
 
 export function applyEvent(status: RunStatus, event: RunEvent): RunStatus {
-  return { ...status, ...changesFrom(status, event) };
+  const charged = { ...status, ...chargeFor(status, event) };
+  return { ...charged, ...changesFrom(charged, event) };
 }
 
 function changesFrom(status: RunStatus, event: RunEvent): Partial<RunStatus> {
+  const { sessions, snapshots, checkpoints, compaction } = status;
   switch (event.type) {
     case 'queued':
       return { place: 'wanted' };
@@ -83,41 +103,82 @@ function changesFrom(status: RunStatus, event: RunEvent): Partial<RunStatus> {
       return { place: 'held', worker: event.worker, startedAt: status.startedAt ?? event.at };
     case 'released':
       return { place: 'none' };
+    case 'pause_requested':
+      return { pauseAfterTask: true };
     case 'paused':
       return { pause: { reason: event.reason }, place: status.place === 'held' ? 'held' : 'none' };
     case 'resumed':
-      if (!status.pause) return {};
-      return { pause: null, waiting: null, place: status.place === 'held' ? 'held' : 'wanted' };
+      if (!status.pause) return { pauseAfterTask: false };
+      return { pause: null, pauseAfterTask: false, waiting: null, place: status.place === 'held' ? 'held' : 'wanted' };
     case 'phase':
       return { phase: event.phase };
     case 'waiting':
       return { waiting: { cause: event.cause, message: event.message } };
-    case 'session_started':
-      return { waiting: null, snapshots: { first: status.snapshots?.first ?? event.snapshot, last: event.snapshot } };
+    case 'planned': {
+      const { stopReason: reason, stopDetail } = sessions.find(({ kind }) => kind === 'plan') ?? {};
+      const stop = !event.plan && reason ? { reason, detail: `there is no valid plan: ${stopDetail}` } : null;
+      return { plan: event.plan, stop };
+    }
+    case 'session_assigned': {
+      const unstarted = { spent: nothingSpent, stopReason: null, stopDetail: null, snapshots: null };
+      return {
+        stop: null,
+        sessions: [...sessions, { id: event.session, ...assignmentSchema.parse(event), ...unstarted }],
+      };
+    }
+    case 'session_started': {
+      const own = { first: event.snapshot, last: event.snapshot };
+      return {
+        waiting: null,
+        snapshots: snapshots ?? own,
+        sessions: changeSession(status.sessions, event.session, () => ({ snapshots: own })),
+      };
+    }
     case 'reply':
-      return changesFromReply(status, event);
+      return {
+        waiting: null,
+        turn: event.runTurn,
+        steered: status.steered || event.interventions.length > 0,
+        servedModel: event.servedModel ?? status.servedModel,
+      };
     case 'results':
+      return changesFromResults(status, event);
+    case 'checkpoint': {
+      const offTrack = checkpoints.offTrack + Number(event.verdict === 'off_track');
+      return { waiting: null, checkpoints: { total: checkpoints.total + 1, offTrack } };
+    }
+    case 'lesson':
+      return { lessons: addLesson(status.lessons, { session: event.session, source: event.source, text: event.text }) };
+    case 'compacted': {
+      const freedTokens = compaction.freedTokens + event.tokensBefore - event.tokensAfter;
+      const seconds = tidy(compaction.seconds + event.seconds);
+      return { waiting: null, compaction: { passes: compaction.passes + 1, freedTokens, seconds } };
+    }
+    case 'session_ended': {
+      const [reason, detail] = [event.stopReason, clip(event.detail, limits.handOverCharacters)];
       return {
         waiting: null,
-        usage: event.results.reduce((usage, result) => worked(usage, result.seconds), status.usage),
-        invalidToolCalls: status.invalidToolCalls + event.results.filter((result) => result.invalid).length,
-        snapshots: { first: status.snapshots?.first ?? event.snapshot, last: event.snapshot },
+        sessions: changeSession(status.sessions, event.session, () => ({ stopReason: reason, stopDetail: detail })),
+        stop: isLast(sessions, event.session) ? { reason, detail } : null,
       };
-    case 'session_ended':
-      return {
-        waiting: null,
-        stop: { reason: event.stopReason, detail: event.detail },
-        usage: worked(status.usage, event.seconds ?? 0),
-      };
+    }
+    case 'merged':
+      return { waiting: null, snapshots: movedTo(snapshots, event.snapshot) };
+    case 'forked':
+      return { usage: noUsage, byRole: {} };
+    case 'regrading':
+      return { snapshots: event.snapshots };
     case 'failed':
       return { waiting: null, error: status.error ?? event.error };
     case 'check':
       return { waiting: null, checks: [...status.checks, event.check] };
+    case 'smoke':
+    case 'snapshot_check':
+      return { waiting: null };
     case 'ended': {
       const { state: outcome, checks, score, at: endedAt } = event;
-      return { outcome, checks, score, endedAt, pause: null, waiting: null, place: 'none' };
+      return { outcome, checks, score, endedAt, pause: null, pauseAfterTask: false, waiting: null, place: 'none' };
     }
-    case 'planned':
     case 'intervention':
     case 'signal_rejected':
     case 'sandbox_started':
@@ -128,31 +189,22 @@ function changesFrom(status: RunStatus, event: RunEvent): Partial<RunStatus> {
   }
 }
 
-function changesFromReply(
-  { usage, charged, steered, servedModel }: RunStatus,
-  reply: EventOf<'reply'>,
-): Partial<RunStatus> {
+function changesFromResults(status: RunStatus, event: EventOf<'results'>): Partial<RunStatus> {
+  const { results, snapshot } = event;
+  const { snapshots, compaction } = status;
+  const isBranch = status.sessions.some(({ id, branch }) => id === event.session && branch);
+  const cut = results.reduce((sum, { text, original = text }) => sum + Math.max(0, original.length - text.length), 0);
   return {
     waiting: null,
-    steered: steered || reply.interventions.length > 0,
-    servedModel: reply.servedModel ?? servedModel,
-    charged: { tokens: charged.tokens + reply.charged.tokens, usd: tidy(charged.usd + reply.charged.usd) },
-    usage: {
-      ...worked(usage, reply.seconds),
-      turns: usage.turns + 1,
-      inputTokens: addKnown(usage.inputTokens, reply.usage?.inputTokens),
-      cachedTokens: addKnown(usage.cachedTokens, reply.usage?.cachedTokens),
-      outputTokens: addKnown(usage.outputTokens, reply.usage?.outputTokens),
-      usd: addKnown(usage.usd, reply.usd),
-    },
+    invalidToolCalls: status.invalidToolCalls + results.filter((result) => result.invalid).length,
+    compaction: { ...compaction, freedTokens: compaction.freedTokens + Math.floor(cut / charactersPerToken) },
+    snapshots: isBranch ? snapshots : movedTo(snapshots, snapshot),
+    sessions: changeSession(status.sessions, event.session, (session) => ({
+      snapshots: movedTo(session.snapshots, snapshot),
+    })),
   };
 }
 
-function worked(usage: Usage, seconds: number): Usage {
-  return { ...usage, workingSeconds: tidy(usage.workingSeconds + seconds) };
-}
-
-/** A total with one unknown part is unknown. */
-function addKnown(total: number | null, part: number | null | undefined): number | null {
-  return total === null || part === null || part === undefined ? null : tidy(total + part);
+function movedTo(snapshots: RunStatus['snapshots'], last: string): RunStatus['snapshots'] {
+  return { first: snapshots?.first ?? last, last };
 }

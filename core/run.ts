@@ -1,12 +1,18 @@
 import { z } from 'zod';
+import { spendSchema } from './budget.ts';
 import { checkRecordSchema } from './check.ts';
-import { phaseSchema, runErrorSchema, stopReasonSchema, waitCauseSchema } from './events.ts';
+import { phaseSchema, type RunEvent, runErrorSchema, stopReasonSchema, waitCauseSchema } from './events.ts';
+import { lessonSchema } from './harness/lessons.ts';
+import { planSchema } from './harness/plan.ts';
 import { pricesSchema } from './pricing.ts';
 import type { Prompts } from './prompts.ts';
 import { wireSchema } from './provider.ts';
-import { type RunSpec, runSpecSchema } from './run-spec.ts';
-import { type RunStatus, runStateSchema, stateOf, usageSchema } from './run-status.ts';
+import { type ResolvedSpec, runSpecSchema } from './run-spec.ts';
+import { type RunStatus, runStateSchema, stateOf } from './run-status.ts';
 import { scoreSchema } from './score.ts';
+import { sessionStatusSchema } from './session-status.ts';
+import type { Task } from './task.ts';
+import { roleSchema, usageSchema } from './usage.ts';
 
 /** Raise one when a change could alter what an agent does, or what the same snapshot earns. */
 export const versions = { harness: 1, oracle: 1 } as const;
@@ -25,7 +31,7 @@ export const sandboxChoiceSchema = z.object({
 });
 export type SandboxChoice = z.infer<typeof sandboxChoiceSchema>;
 
-const fixedProvenanceSchema = sandboxChoiceSchema.extend({
+const modelProvenanceSchema = z.object({
   provider: z.string().nullable(),
   baseUrl: z.string().nullable(),
   wire: wireSchema.nullable(),
@@ -34,31 +40,52 @@ const fixedProvenanceSchema = sandboxChoiceSchema.extend({
   contextWindow: z.int().nullable(),
   quantization: z.string().nullable(),
   prices: pricesSchema.nullable(),
+});
+export type ModelProvenance = z.infer<typeof modelProvenanceSchema>;
+
+const fixedProvenanceSchema = sandboxChoiceSchema.extend({
+  ...modelProvenanceSchema.shape,
+  judge: modelProvenanceSchema.nullable(),
   proctorVersion: z.string(),
   harnessVersion: z.int(),
   oracleVersion: z.int(),
 });
 
+const parentSchema = z.object({ id: z.string(), kind: z.enum(['fork', 'regrade']), turn: z.int().nullable() });
+export type Parent = z.infer<typeof parentSchema>;
+
 /** All that is fixed when a run is submitted. */
 export interface RunDefinition {
   id: string;
   task: { name: string; digest: string };
-  spec: RunSpec;
+  spec: ResolvedSpec;
   setup: string;
   key: string;
+  parent: Parent | null;
   provenance: z.infer<typeof fixedProvenanceSchema>;
-  prompts: Prompts | null;
+  prompts: Prompts;
   createdAt: string;
 }
+
+/** All that is known about a run at one moment. The rules of the harness are functions of this. */
+export interface RunRecord {
+  readonly definition: RunDefinition;
+  readonly task: Task;
+  readonly events: readonly RunEvent[];
+  readonly status: RunStatus;
+}
+
+const helpers = ['judge', 'operator', 'rescue'] as const;
 
 export const runSchema = z
   .object({
     id: z.string(),
     task: z.object({ name: z.string(), digest: z.string() }),
-    spec: runSpecSchema.describe("Resolved: the model's full name, and the task's budget under the spec's"),
+    spec: runSpecSchema.describe("Resolved: every default, models' full names, and the task's budget under the spec's"),
     setup: z.string().describe('Equal for runs that differ only in task and seed'),
     key: z.string().describe('Equal for runs that differ only in seed'),
-    parent: z.object({ id: z.string(), kind: z.enum(['fork', 'regrade']), turn: z.int().nullable() }).nullable(),
+    parent: parentSchema.nullable(),
+    poolable: z.boolean().describe('False for a run that has a parent, errored, or was steered by an operator'),
     experiment: z.object({ id: z.string(), arm: z.string(), repeat: z.int() }).nullable(),
     provenance: fixedProvenanceSchema.extend({
       servedModel: z.string().nullable().describe('The model that the provider last said it used'),
@@ -66,12 +93,21 @@ export const runSchema = z
     state: runStateSchema,
     phase: phaseSchema,
     pauseReason: z.string().nullable().describe('Set when Proctor itself paused the run'),
+    pauseAfterTask: z.boolean().describe('Whether it is to pause when the running subtask or wave has ended'),
     waiting: z.object({ cause: waitCauseSchema, message: z.string() }).nullable(),
     stopReason: stopReasonSchema.nullable(),
     stopDetail: z.string().nullable().describe("The agent's summary, or the limit that stopped it"),
     error: runErrorSchema.nullable(),
-    assisted: z.array(z.enum(['judge', 'operator', 'rescue'])),
-    usage: usageSchema,
+    assisted: z.array(z.enum(helpers)),
+    usage: usageSchema
+      .extend({ byRole: z.partialRecord(roleSchema, usageSchema) })
+      .describe('All that this run paid for: rescues included, and what a fork inherits left out'),
+    spent: spendSchema.describe('Against the budget: of rescues only the dollars, and what a fork inherits included'),
+    plan: planSchema.nullable(),
+    sessions: z.array(sessionStatusSchema),
+    checkpoints: z.object({ total: z.int(), offTrack: z.int() }),
+    lessons: z.array(lessonSchema),
+    compaction: z.object({ passes: z.int(), freedTokens: z.int(), seconds: z.number() }),
     invalidToolCalls: z.int(),
     checks: z.array(checkRecordSchema),
     score: scoreSchema.nullable(),
@@ -83,26 +119,37 @@ export const runSchema = z
 export type Run = z.infer<typeof runSchema>;
 
 export function runOf(definition: RunDefinition, status: RunStatus): Run {
-  const { id, task, spec, setup, key, provenance, createdAt } = definition;
-  const { phase, waiting, error, usage, invalidToolCalls, checks, score, startedAt, endedAt } = status;
+  const { id, task, spec, setup, key, parent, provenance, createdAt } = definition;
+  const { phase, pauseAfterTask, waiting, error, invalidToolCalls, checks, score, startedAt, endedAt } = status;
+  const { usage, byRole, spent, plan, sessions, checkpoints, lessons, compaction, steered } = status;
+  const help = { judge: checkpoints.offTrack > 0, operator: steered, rescue: sessions.some(({ rescues }) => rescues) };
+  const isUnpriced = provenance.model !== null && provenance.prices === null && usage.workingSeconds > 0;
   return {
     id,
     task,
     spec,
     setup,
     key,
-    parent: null,
+    parent,
+    poolable: parent === null && !steered && status.outcome !== 'errored',
     experiment: null,
     provenance: { ...provenance, servedModel: status.servedModel },
     state: stateOf(status),
     phase,
     pauseReason: status.pause?.reason ?? null,
+    pauseAfterTask,
     waiting,
     stopReason: status.stop?.reason ?? null,
     stopDetail: status.stop?.detail ?? null,
     error,
-    assisted: status.steered ? ['operator'] : [],
-    usage,
+    assisted: helpers.filter((helper) => help[helper]),
+    usage: { ...usage, usd: isUnpriced ? null : usage.usd, byRole },
+    spent,
+    plan,
+    sessions,
+    checkpoints,
+    lessons,
+    compaction,
     invalidToolCalls,
     checks,
     score,

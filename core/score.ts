@@ -8,7 +8,10 @@ export const scoreSchema = z
     percent: z.number().nullable().describe('Null unless the run is a whole measurement'),
     partialPercent: z.number().nullable().describe('Given in place of percent when infrastructure failed'),
     passed: z.boolean().nullable().describe('Whether every check earned its full weight; null when percent is'),
-    unassisted: z.number().nullable(),
+    unassisted: z
+      .number()
+      .nullable()
+      .describe('The percent before the rescue; null if none, or if a session followed it'),
   })
   .meta({ id: 'Score' });
 export type Score = z.infer<typeof scoreSchema>;

@@ -1,5 +1,5 @@
-import type { Message } from './conversation.ts';
-import { type EventOf, eventsOfType, type RunEvent } from './events.ts';
+import type { View } from './compaction/view.ts';
+import type { EventOf, RunEvent } from './events.ts';
 
 export interface Turn {
   reply: EventOf<'reply'>;
@@ -7,83 +7,103 @@ export interface Turn {
   outcome?: EventOf<'results'>;
 }
 
-/** One session's part of a run's log. */
+/** One session's part of a run's log. A rescue goes on with the conversation of the session that it rescues. */
 export interface Session {
-  opening: EventOf<'session_started'> | null;
+  assignment: EventOf<'session_assigned'>;
+  system: string | null;
+  instruction: string;
+  /** Turn N is at index N - 1. */
   turns: Turn[];
+  /** How many of the turns came before this session. */
+  inheritedTurns: number;
+  /** The judge's guidance and a rescue's opening words, by the turn that they follow. */
+  notes: Map<number, string[]>;
+  checkpoints: EventOf<'checkpoint'>[];
+  view: View;
   /** Every intervention of the run, by seq. */
   interventions: Map<number, string>;
-  /** The seq of each intervention that no turn has seen yet. */
+  /** The seq of each intervention that this session has yet to read. */
   unread: number[];
+  /** Null until the session has started. */
   snapshot: string | null;
   /** Whether the session is over, because the agent stopped or because infrastructure failed. */
   ended: boolean;
 }
 
 export function sessionOf(events: readonly RunEvent[], id: string): Session {
+  const assignment = events.find(
+    (event): event is EventOf<'session_assigned'> => event.type === 'session_assigned' && event.session === id,
+  );
+  if (!assignment) throw new Error(`the run has no session "${id}"`);
+  const original = assignment.rescues ?? id;
   const session: Session = {
-    opening: null,
+    assignment,
+    system: null,
+    instruction: '',
     turns: [],
+    inheritedTurns: 0,
+    notes: new Map(),
+    checkpoints: [],
+    view: { trimmedThrough: 0, maskedThrough: 0, droppedThrough: 0, summary: null },
     interventions: new Map(),
     unread: [],
     snapshot: null,
     ended: false,
   };
+  let isAssigned = false;
   for (const event of events) {
+    const isOwn = 'session' in event && (event.session === id || event.session === original);
+    isAssigned ||= isOwn;
+    if (isOwn) take(session, event);
     if (event.type === 'failed') session.ended = true;
     if (event.type === 'intervention') {
       session.interventions.set(event.seq, event.message);
-      session.unread.push(event.seq);
+      if (event.to === null || event.to === original) session.unread.push(event.seq);
     }
-    if (event.type === 'reply' && event.interventions.length > 0) {
+    // So a message for no subtask is read by each session that is under way when the first of them reads it.
+    if (event.type === 'reply' && event.interventions.length > 0 && (isOwn || !isAssigned)) {
       session.unread = session.unread.filter((seq) => !event.interventions.includes(seq));
     }
-    if (!('session' in event) || event.session !== id) continue;
-    if (event.type === 'session_started') session.opening = event;
-    if (event.type === 'reply') session.turns.push({ reply: event });
-    if (event.type === 'results') {
-      const turn = session.turns[event.turn - 1];
-      if (turn) turn.outcome = event;
-    }
-    if (event.type === 'session_started' || event.type === 'results') session.snapshot = event.snapshot;
-    if (event.type === 'session_ended') session.ended = true;
   }
   return session;
 }
 
-/** What the model is sent next. An intervention stays where a turn first saw it, so the prefix never changes. */
-export function transcriptOf({ opening, turns, interventions, unread }: Session): Message[] {
-  const messages: Message[] = [];
-  const steer = (seqs: number[]): void => {
-    for (const seq of seqs) messages.push({ role: 'user', text: interventions.get(seq) ?? '' });
-  };
-  if (opening?.system) messages.push({ role: 'system', text: opening.system });
-  if (opening) messages.push({ role: 'user', text: opening.instruction });
-  for (const { reply, outcome } of turns) {
-    steer(reply.interventions);
-    messages.push({ role: 'assistant', parts: reply.parts });
-    if (outcome?.results.length) messages.push({ role: 'tool', results: outcome.results });
-    if (outcome?.reminder) messages.push({ role: 'user', text: outcome.reminder });
+function take(session: Session, event: RunEvent): void {
+  const { turns, notes } = session;
+  const note = (text: string): unknown => notes.set(turns.length, [...(notes.get(turns.length) ?? []), text]);
+  switch (event.type) {
+    case 'session_assigned':
+      if (event.keptTurns === undefined) {
+        session.instruction = event.instruction;
+      } else {
+        const droppedThrough = Math.max(session.view.droppedThrough, turns.length - event.keptTurns);
+        session.view = { ...session.view, droppedThrough };
+        Object.assign(session, { inheritedTurns: turns.length, checkpoints: [], snapshot: null, ended: false });
+        note(event.instruction);
+      }
+      break;
+    case 'session_started':
+      session.system = event.system;
+      session.snapshot = event.snapshot;
+      break;
+    case 'reply':
+      turns.push({ reply: event });
+      break;
+    case 'results': {
+      const turn = turns[event.turn - 1];
+      if (turn) turn.outcome = event;
+      session.snapshot = event.snapshot;
+      break;
+    }
+    case 'checkpoint':
+      session.checkpoints.push(event);
+      if (event.injected !== null) note(event.injected);
+      break;
+    case 'compacted':
+      session.view = event.view;
+      break;
+    case 'session_ended':
+      session.ended = true;
+      break;
   }
-  steer(unread);
-  return messages;
-}
-
-export interface SandboxHistory {
-  /** The number of the newest sandbox; 0 before the first. */
-  generation: number;
-  /** Whether the log knows of nothing wrong with the newest one. */
-  standing: boolean;
-  losses: EventOf<'sandbox_lost'>[];
-}
-
-/** The sandboxes of a session, or with null those of grading. */
-export function sandboxHistoryOf(events: readonly RunEvent[], session: string | null): SandboxHistory {
-  const newest = events.findLast(
-    (event): event is EventOf<'sandbox_started' | 'restored'> =>
-      (event.type === 'sandbox_started' || event.type === 'restored') && event.session === session,
-  );
-  const generation = newest?.generation ?? 0;
-  const losses = eventsOfType(events, 'sandbox_lost').filter((loss) => loss.session === session);
-  return { generation, standing: generation > 0 && losses.at(-1)?.generation !== generation, losses };
 }

@@ -1,21 +1,30 @@
 import { z } from 'zod';
+import { InputError } from './errors.ts';
+import { sessionIds } from './harness/assignment.ts';
+import { rescueOwed } from './harness/rescue.ts';
 import { limits } from './limits.ts';
-import { type RunSpec, usesModel } from './run-spec.ts';
+import { quote, suggest } from './parse.ts';
+import type { RunRecord } from './run.ts';
+import { isPlanned, usesModel } from './run-spec.ts';
 import type { RunStatus } from './run-status.ts';
+import { latestOf } from './session-status.ts';
 
 const id = z.string().min(1).max(200).optional().describe('Signals with the same name and id have their effect once');
 
+export const messageSchema = z
+  .string()
+  .max(limits.interventionCharacters)
+  .refine((text) => text.trim() !== '', 'is empty')
+  .describe("Added to the conversation, as the user, before the agent's next turn");
+
 /** The bodies of a run's signals. The routes of the same names take the same bodies. */
 export const signalSchemas = {
-  pause: z.strictObject({ id }),
+  pause: z.strictObject({ id, afterTask: z.boolean().optional().describe('Wait for the running subtask or wave') }),
   resume: z.strictObject({ id }),
   intervene: z.strictObject({
     id,
-    message: z
-      .string()
-      .max(limits.interventionCharacters)
-      .refine((text) => text.trim() !== '', 'is empty')
-      .describe("Added to the conversation, as the user, before the agent's next turn"),
+    message: messageSchema,
+    subtask: z.string().min(1).optional().describe('The one subtask that is to read it, now or when it starts'),
   }),
 };
 
@@ -26,7 +35,38 @@ export function signalKey(name: SignalName, signalId: string): string {
   return `signal/${name}/${encodeURIComponent(signalId.toWellFormed())}`;
 }
 
-export function whyNotSteerable({ agent }: RunSpec, status: RunStatus): string | null {
-  if (!usesModel(agent)) return `the ${agent} agent has no model to read a message`;
-  return status.stop || status.error ? 'the agent has stopped, so no turn is left to read a message' : null;
+export function hasOpenSession({ sessions, error }: RunStatus): boolean {
+  return !error && sessions.some(({ stopReason }) => stopReason === null);
+}
+
+/** The session that an intervention is for, or null for whichever are running. Refuses one that none could read. */
+export function recipientOf(run: RunRecord, subtask: string | undefined): string | null {
+  const { definition, status } = run;
+  const { spec, parent } = definition;
+  if (!usesModel(spec.agent)) throw new InputError(`the ${spec.agent} agent has no model to read a message`);
+  const last = isPlanned(spec) ? sessionIds.integration : sessionIds.main;
+  const hasNoPlan = status.stop !== null && !latestOf(status.sessions, last);
+  if (status.error || hasNoPlan || parent?.kind === 'regrade' || isOver(run, last)) {
+    throw new InputError('the agent has stopped, so no turn is left to read a message');
+  }
+  if (subtask === undefined) return null;
+
+  const subtasks = status.plan?.subtasks ?? (spec.plan?.source === 'reference' ? run.task.plan : null);
+  const others = [last, ...status.sessions.filter(({ kind }) => kind === 'fix').map((session) => session.id)];
+  const sessions = new Map([
+    ...others.map((session) => [session, session] as const),
+    ...(subtasks ?? []).map((each) => [each.id, sessionIds.subtask(each.id)] as const),
+  ]);
+  const session = sessions.get(subtask);
+  if (!session) {
+    const hint = isPlanned(spec) && !subtasks ? 'the run has no plan yet' : suggest(subtask, [...sessions.keys()]);
+    throw new InputError(`there is no subtask ${quote(subtask)}; ${hint}`);
+  }
+  if (isOver(run, session)) throw new InputError(`subtask ${quote(subtask)} has ended, so it cannot read a message`);
+  return session;
+}
+
+function isOver(run: RunRecord, id: string): boolean {
+  const session = latestOf(run.status.sessions, id);
+  return session !== undefined && session.stopReason !== null && !rescueOwed(run, session);
 }

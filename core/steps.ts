@@ -12,6 +12,16 @@ export interface TurnRef extends SessionRef {
   turn: number;
 }
 
+export interface WaveRef extends RunRef {
+  wave: number;
+}
+
+/** Without a snapshot, it is the run's last that is graded, for its score. */
+export interface CheckRef extends RunRef {
+  snapshot?: string;
+  check: string;
+}
+
 /** A step either has its value, or tells the workflow when to ask again. */
 export type Step<Value> =
   | { status: 'done'; value: Value }
@@ -19,8 +29,8 @@ export type Step<Value> =
   | { status: 'hold' }
   | { status: 'retry'; seconds: number };
 
-/** Whether a session goes on after a step. */
-export type Progress = 'continue' | 'ended';
+/** Whether a session goes on after a step, and whether something else must come first. */
+export type Progress = 'continue' | 'compact' | 'judge' | 'ended';
 
 export function done<const Value>(value: Value): Step<Value> {
   return { status: 'done', value };

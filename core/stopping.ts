@@ -1,10 +1,11 @@
-import type { Budget } from './budget.ts';
-import { type Message, toolCallsOf } from './conversation.ts';
+import { describeMeter, type Meter, metersOf } from './budget.ts';
+import { toolCallsOf } from './conversation.ts';
 import type { StopReason, ToolResult } from './events.ts';
-import { limits } from './limits.ts';
-import type { RunStatus } from './run-status.ts';
-import type { Turn } from './session.ts';
-import { readToolCall } from './tools.ts';
+import type { Subtask } from './harness/plan.ts';
+import type { RunRecord } from './run.ts';
+import { isPlanned } from './run-spec.ts';
+import type { Session, Turn } from './session.ts';
+import { readToolCall, type ToolInput, type ToolName } from './tools.ts';
 
 export interface Stop {
   stopReason: StopReason;
@@ -14,64 +15,83 @@ export interface Stop {
 /** How many turns in a row may consist of nothing but calls that fit no tool. */
 const invalidTurnsAllowed = 5;
 
-/** The limit that leaves no room for another turn, if there is one. */
-export function spentBudget(budget: Budget, { usage, charged }: RunStatus, sessionTurns: number): Stop | null {
-  const meters: [StopReason, number, number | undefined, string][] = [
-    ['seconds', usage.workingSeconds, budget.seconds, 'seconds of working time'],
-    ['usd', charged.usd, budget.usd, 'dollars'],
-    ['tokens', charged.tokens, budget.tokens, 'tokens'],
-    budget.turns
-      ? ['turns', usage.turns, budget.turns, 'turns']
-      : ['turns', sessionTurns, limits.sessionTurns, 'turns'],
+/** A first plan and three corrections. */
+export const attemptsAtPlan = 4;
+
+/** The limits that hold for a session: the run's and its own. Of the run's, only dollars hold for a rescue. */
+export function metersFor(
+  { definition: { spec }, status }: RunRecord,
+  id: string,
+): (Meter & { of: 'run' | 'session' })[] {
+  const session = status.sessions.find((candidate) => candidate.id === id);
+  const ofRun = metersOf(session?.kind === 'rescue' ? { usd: spec.budget.usd } : spec.budget, status.spent);
+  const isWholeRun = (meter: Meter): boolean =>
+    !isPlanned(spec) && session?.kind !== 'rescue' && ofRun.some(({ unit }) => unit === meter.unit);
+  const own = session ? metersOf(session.budget, session.spent).filter((meter) => !isWholeRun(meter)) : [];
+  return [
+    ...ofRun.map((meter) => ({ ...meter, of: 'run' as const })),
+    ...own.map((meter) => ({ ...meter, of: 'session' as const })),
   ];
-  for (const [stopReason, used, limit, unit] of meters) {
-    if (limit !== undefined && used >= limit) {
-      return { stopReason, detail: `the budget is spent: ${Number(used.toFixed(4))} of ${limit} ${unit}` };
-    }
+}
+
+/** The limit that leaves a session no room for another turn, if there is one. */
+export function spentBudget(run: RunRecord, session: string): Stop | null {
+  const meter = metersFor(run, session).find(({ used, limit }) => used >= limit);
+  if (!meter) return null;
+  const budget = meter.of === 'run' ? 'the budget' : "the session's budget";
+  return { stopReason: meter.unit, detail: `${budget} is spent: ${describeMeter(meter)}` };
+}
+
+export function secondsLeft(run: RunRecord, session: string): number {
+  const meters = metersFor(run, session).filter(({ unit }) => unit === 'seconds');
+  return Math.min(...meters.map(({ used, limit }) => limit - used));
+}
+
+/** Whether the session's newest turn, whose calls gave `results`, ends it. */
+export function stopAfter(session: Session, results: readonly ToolResult[]): Stop | null {
+  const turns = session.turns.slice(session.inheritedTurns);
+  const newest = turns.slice(-1);
+  const isPlanner = session.assignment.kind === 'plan';
+  const [finish] = isPlanner ? [] : validInputs(newest, 'finish');
+  if (finish) return { stopReason: finish.status, detail: finish.summary };
+  if (isPlanner && validInputs(newest, 'submit_plan').length > 0) {
+    return { stopReason: 'done', detail: 'submitted a plan' };
+  }
+
+  const unresolved = (detail: string): Stop => ({ stopReason: 'unresolved', detail });
+  const resultsOf = (turn: Turn): readonly ToolResult[] => turn.outcome?.results ?? results;
+  const refusedPlans = turns.flatMap(
+    (turn) => resultsOf(turn).find(({ name, invalid }) => name === 'submit_plan' && invalid) ?? [],
+  );
+  if (isPlanner && refusedPlans.length >= attemptsAtPlan) {
+    return unresolved(`the plan was invalid ${attemptsAtPlan} times. ${refusedPlans.at(-1)?.text}`);
+  }
+  const inARow = (count: number, holds: (results: readonly ToolResult[]) => boolean): boolean =>
+    turns.length >= count && turns.slice(-count).map(resultsOf).every(holds);
+  if (inARow(2, (ofTurn) => ofTurn.length === 0)) return unresolved('two replies in a row called no tool');
+  if (inARow(invalidTurnsAllowed, (ofTurn) => ofTurn.every(({ invalid }) => invalid))) {
+    return unresolved(`${invalidTurnsAllowed} replies in a row made no valid tool call`);
   }
   return null;
 }
 
-export function secondsLeft(budget: Budget, { usage }: RunStatus): number {
-  return (budget.seconds ?? Number.POSITIVE_INFINITY) - usage.workingSeconds;
+/** The last valid plan that a planner submitted. */
+export function submittedPlan({ turns }: Session): Subtask[] | null {
+  return validInputs(turns, 'submit_plan').at(-1)?.subtasks ?? null;
 }
 
-/** Whether the newest of `turns`, whose calls gave `results`, ends its session. */
-export function stopAfter(turns: readonly Turn[], results: readonly ToolResult[]): Stop | null {
-  const calls = turns.slice(-2).map((turn) => toolCallsOf(turn.reply.parts));
-  for (const request of calls.at(-1)?.map(readToolCall) ?? []) {
-    if ('name' in request && request.name === 'finish') {
-      return { stopReason: request.input.status, detail: request.input.summary };
-    }
-  }
-  if (calls.length === 2 && calls.every((ofTurn) => ofTurn.length === 0)) {
-    return { stopReason: 'unresolved', detail: 'two replies in a row called no tool' };
-  }
-  const recent = [...turns.slice(-invalidTurnsAllowed, -1).map((turn) => turn.outcome?.results ?? []), results];
-  if (recent.length === invalidTurnsAllowed && recent.every((ofTurn) => ofTurn.every((result) => result.invalid))) {
-    return { stopReason: 'unresolved', detail: `${invalidTurnsAllowed} replies in a row made no valid tool call` };
-  }
-  return null;
-}
-
-/** Four characters a token, the usual rule of thumb, for where no provider has counted. */
-export function estimateTokens(messages: readonly Message[]): number {
-  const texts = messages.flatMap((message) => {
-    if (message.role === 'tool') return message.results.map((result) => result.text);
-    if (message.role !== 'assistant') return [message.text];
-    return message.parts.map((part) => (part.type === 'tool-call' ? JSON.stringify(part.input) : part.text));
-  });
-  return Math.ceil(texts.reduce((length, text) => length + text.length, 0) / 4);
+function validInputs<Name extends ToolName>(turns: readonly Turn[], name: Name): ToolInput<Name>[] {
+  return turns
+    .flatMap(({ reply }) => toolCallsOf(reply.parts))
+    .map((call) => readToolCall(call, [name]))
+    .flatMap((request) => ('input' in request ? [request.input as ToolInput<Name>] : []));
 }
 
 /**
- * Whether the next request would overflow the window. Most servers refuse such a request, but some drop its oldest
- * messages and answer anyway, and a run on half a conversation must not pass for a whole one.
+ * Whether a request of so many tokens would overflow the window. Most servers refuse such a request, but some drop its
+ * oldest messages and answer anyway, and a run on half a conversation must not pass for a whole one.
  */
-export function fullContext(turns: readonly Turn[], messages: readonly Message[], window: number | null): Stop | null {
-  const counted = turns.at(-1)?.reply.usage?.inputTokens;
-  const lastReply = messages.findLastIndex((message) => message.role === 'assistant');
-  const tokens = counted === undefined ? estimateTokens(messages) : counted + estimateTokens(messages.slice(lastReply));
+export function fullContext(tokens: number, window: number | null): Stop | null {
   if (window === null || tokens < window) return null;
   return {
     stopReason: 'context',

@@ -9,7 +9,7 @@ import type { Task } from './task.ts';
 import { globs, label, legacySize, seconds, text, unsupported, variables, workdir } from './task-fields.ts';
 
 /** What task.toml says of a task. The rest comes from the other files of its folder. */
-export type TaskSettings = Omit<Task, 'name' | 'digest' | 'instruction' | 'hasSolution' | 'cheats'> & {
+export type TaskSettings = Omit<Task, 'name' | 'digest' | 'instruction' | 'plan' | 'hasSolution' | 'cheats'> & {
   name: string | null;
 };
 

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { budgetSchema } from './budget.ts';
 import { checkDefinitionSchema } from './check-definition.ts';
+import { planSchema } from './harness/plan.ts';
 
 const variables = z.record(z.string(), z.string());
 
@@ -25,6 +26,7 @@ export const taskSchema = z
     ignore: z.array(z.string()).describe('Globs left out of snapshots'),
     protected: z.array(z.string()).describe('Globs put back to their starting state before grading'),
     smoke: z.string().nullable().describe('A command that the agent may know of'),
+    plan: planSchema.shape.subtasks.nullable().describe('The subtasks of its reference plan'),
     checks: z.array(checkDefinitionSchema).describe('In the order of their declaration'),
     hasSolution: z.boolean().describe('Whether the `solution` agent can run this task'),
     cheats: z.array(z.string()).describe('The names that the `cheat:<name>` agent takes'),

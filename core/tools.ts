@@ -1,5 +1,9 @@
 import { z } from 'zod';
 import type { ToolCall, ToolDefinition } from './conversation.ts';
+import type { Assignment } from './harness/assignment.ts';
+import { submittedPlanSchema } from './harness/plan.ts';
+import type { RunDefinition } from './run.ts';
+import type { ResolvedSpec } from './run-spec.ts';
 
 export const commandSeconds = { usual: 120, longest: 3600 } as const;
 
@@ -30,6 +34,13 @@ const tools = {
   finish: z
     .object({ status: z.enum(['done', 'partial', 'blocked']), summary: z.string() })
     .describe('End your work. The working directory is then graded as it stands.'),
+  record_lesson: z
+    .object({ text: z.string().trim().min(1) })
+    .describe('Note, in a sentence or two, something that you learned and that later sessions should know.'),
+  recall_tool_output: z
+    .object({ id: z.string().describe('As the shortened output gives it') })
+    .describe('Return the full text of an earlier output that was shortened or removed.'),
+  submit_plan: submittedPlanSchema.describe('Submit the plan, and so end your work.'),
 };
 
 export type ToolName = keyof typeof tools;
@@ -41,10 +52,27 @@ export const toolDefinitions: ToolDefinition[] = Object.entries(tools).map(([nam
   return { name, description, inputSchema };
 });
 
+export function toolNamesFor({ lessons, compaction }: ResolvedSpec, kind: Assignment['kind']): ToolName[] {
+  const own: ToolName[] = kind === 'plan' ? ['submit_plan'] : ['write', 'edit', 'finish'];
+  const optional = { record_lesson: lessons, recall_tool_output: compaction.includes('tool_output_recall') };
+  return [
+    'bash',
+    'read',
+    ...own,
+    ...(Object.keys(optional) as (keyof typeof optional)[]).filter((name) => optional[name]),
+  ];
+}
+
+/** The tools that a session is offered, as they were worded when its run was submitted. */
+export function toolsFor({ spec, prompts }: RunDefinition, kind: Assignment['kind']): ToolDefinition[] {
+  const offered: string[] = toolNamesFor(spec, kind);
+  return prompts.tools.filter(({ name }) => offered.includes(name));
+}
+
 /** Checks a call against its tool. A problem is worded for the model, which gets it as the call's result. */
-export function readToolCall(call: ToolCall): ToolRequest | { problem: string } {
-  if (!Object.hasOwn(tools, call.name)) {
-    return { problem: `There is no tool named "${call.name}". The tools are ${Object.keys(tools).join(', ')}.` };
+export function readToolCall(call: ToolCall, offered: readonly ToolName[]): ToolRequest | { problem: string } {
+  if (!offered.some((name) => name === call.name)) {
+    return { problem: `There is no tool named "${call.name}". The tools are ${offered.join(', ')}.` };
   }
   if (call.malformed !== undefined) {
     return { problem: 'The arguments were not a valid JSON object, so nothing was run. Send the call again.' };
@@ -52,13 +80,13 @@ export function readToolCall(call: ToolCall): ToolRequest | { problem: string } 
   const given = Object.fromEntries(Object.entries(call.input).filter(([, value]) => value !== null));
   const parsed = tools[call.name as ToolName].safeParse(given);
   if (parsed.success) return { name: call.name, input: parsed.data } as ToolRequest;
-  const causes = parsed.error.issues.map((issue) => `${issue.path.join('.')}: ${issue.message}`);
+  const causes = parsed.error.issues.slice(0, 10).map((issue) => `${issue.path.join('.')}: ${issue.message}`);
   return { problem: `The arguments do not fit the ${call.name} tool, so nothing was run. ${causes.join('; ')}` };
 }
 
 /** One line that says what a call does, for progress displays. */
 export function describeToolCall({ name, input }: ToolCall): string {
-  const subject = input.command ?? input.path ?? input.status;
+  const subject = input.command ?? input.path ?? input.status ?? input.text ?? input.id;
   if (typeof subject !== 'string') return name;
   return name === 'bash' ? `$ ${subject}` : `${name} ${subject}`;
 }

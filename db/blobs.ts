@@ -41,6 +41,16 @@ async function insertChunks(tx: Database, rows: (typeof blobs.$inferInsert)[]): 
   return names;
 }
 
+export async function copyBlobs(tx: Database, from: string, to: string): Promise<void> {
+  const copies = {
+    owner: sql<string>`${to}::text`.as('owner'),
+    name: blobs.name,
+    chunk: blobs.chunk,
+    content: blobs.content,
+  };
+  await tx.insert(blobs).select(tx.select(copies).from(blobs).where(eq(blobs.owner, from)));
+}
+
 export async function* readBlobs(db: Database, owner: string): AsyncGenerator<Blob> {
   let name = '';
   let chunks: Buffer[] = [];

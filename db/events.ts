@@ -1,13 +1,8 @@
 import { and, eq, gt, sql } from 'drizzle-orm';
-import type { RunEvent } from '../core/events.ts';
+import type { RunEvent, StoredEvent } from '../core/events.ts';
 import { type RunStatus, stateOf } from '../core/run-status.ts';
 import type { Database } from './database.ts';
 import { events } from './schema.ts';
-
-export interface StoredEvent {
-  key: string | null;
-  event: RunEvent;
-}
 
 export function readEvents(
   db: Database,

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { NewEvent, RunEvent } from '../core/events.ts';
+import type { NewEvent, RunEvent, StoredEvent } from '../core/events.ts';
 import { applyEvent, initialStatus, type RunStatus } from '../core/run-status.ts';
 import { type Database, isOutage } from './database.ts';
-import { appendEvents, readEvents, type StoredEvent } from './events.ts';
+import { appendEvents, readEvents } from './events.ts';
 
 const pageSize = 500;
 const outage = { tries: 1200, intervalMs: 500 };
@@ -43,13 +43,16 @@ export class RunLog {
     return this.keys.has(key);
   }
 
+  /** A whole log as it is stored, to be read once. */
+  static async read(db: Database, runId: string): Promise<StoredEvent[]> {
+    const entries: StoredEvent[] = [];
+    for await (const page of pagesOf(db, runId, () => entries.length)) entries.push(...page);
+    return entries;
+  }
+
   /** Reads what others have written. */
   async refresh(): Promise<void> {
-    for (let full = true; full; ) {
-      const page = await readEvents(this.db, this.runId, { after: this.events.length, limit: pageSize });
-      this.take(page);
-      full = page.length === pageSize;
-    }
+    for await (const page of pagesOf(this.db, this.runId, () => this.events.length)) this.take(page);
   }
 
   /**
@@ -105,5 +108,13 @@ export class RunLog {
       this.status = applyEvent(this.status, event);
       if (key !== null) this.keys.add(key);
     }
+  }
+}
+
+async function* pagesOf(db: Database, runId: string, after: () => number): AsyncGenerator<StoredEvent[]> {
+  for (let full = true; full; ) {
+    const page = await readEvents(db, runId, { after: after(), limit: pageSize });
+    yield page;
+    full = page.length === pageSize;
   }
 }

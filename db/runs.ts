@@ -1,9 +1,18 @@
-import { and, desc, eq, inArray, lt, or, type SQL, sql } from 'drizzle-orm';
+import { and, arrayContains, desc, eq, inArray, lt, or, type SQL, sql } from 'drizzle-orm';
 import { NotFoundError } from '../core/errors.ts';
+import type { StoredEvent } from '../core/events.ts';
 import type { RunDefinition } from '../core/run.ts';
-import { initialStatus, type RunState, type RunStatus, stateOf, unfinishedStates } from '../core/run-status.ts';
+import {
+  applyEvent,
+  initialStatus,
+  type RunState,
+  type RunStatus,
+  stateOf,
+  unfinishedStates,
+} from '../core/run-status.ts';
+import { copyBlobs } from './blobs.ts';
 import type { Database } from './database.ts';
-import { heads, runs, tasks } from './schema.ts';
+import { events, heads, runs, tasks } from './schema.ts';
 
 export interface StoredRun {
   definition: RunDefinition;
@@ -16,18 +25,33 @@ export interface Submission {
   requestHash: string;
 }
 
-/** Stores nothing, and returns false, if the idempotency key is taken. */
-export function insertRun(db: Database, definition: RunDefinition, submission: Submission): Promise<boolean> {
-  const { id, task, provenance } = definition;
+const eventsPerQuery = 200;
+
+/**
+ * Stores nothing, and returns false, if the idempotency key is taken. A run with a parent begins with `log`, and gets
+ * its own copy of the parent's snapshots.
+ */
+export function insertRun(
+  db: Database,
+  definition: RunDefinition,
+  submission: Submission,
+  log: readonly StoredEvent[] = [],
+): Promise<boolean> {
+  const { id, task, provenance, parent } = definition;
+  const asked = parent?.kind === 'regrade' ? [] : [provenance, provenance.judge];
+  const providers = asked.flatMap((model) => model?.provider ?? []);
   return db.transaction(async (tx) => {
     const created = await tx
       .insert(runs)
-      .values({ id, taskDigest: task.digest, provider: provenance.provider, definition, ...submission })
+      .values({ id, taskDigest: task.digest, providers, definition, ...submission })
       .onConflictDoNothing({ target: runs.idempotencyKey })
       .returning({ id: runs.id });
     if (created.length === 0) return false;
-    const status = initialStatus;
-    await tx.insert(heads).values({ runId: id, seq: 0, state: stateOf(status), place: status.place, status });
+    const status = log.map(({ event }) => event).reduce(applyEvent, initialStatus);
+    await tx.insert(heads).values({ runId: id, seq: log.length, state: stateOf(status), place: status.place, status });
+    const rows = log.map((entry) => ({ runId: id, seq: entry.event.seq, ...entry }));
+    while (rows.length > 0) await tx.insert(events).values(rows.splice(0, eventsPerQuery));
+    if (parent) await copyBlobs(tx, parent.id, id);
     return true;
   });
 }
@@ -71,7 +95,7 @@ export async function listRuns(db: Database, { state, task, provider, after, lim
   const where = and(
     state && eq(heads.state, state),
     task === undefined ? undefined : sql`${runs.taskDigest} in ${digestsOf(task)}`,
-    provider === undefined ? undefined : eq(runs.provider, provider),
+    usesProvider(provider),
     after === undefined ? undefined : lt(runs.position, sql`(select position from runs where id = ${after})`),
   );
   return selectRuns(db, where, limit);
@@ -82,9 +106,11 @@ export async function unfinishedRunIds(db: Database, { provider }: { provider?: 
     .select({ id: runs.id })
     .from(heads)
     .innerJoin(runs, eq(heads.runId, runs.id))
-    .where(
-      and(inArray(heads.state, unfinishedStates), provider === undefined ? undefined : eq(runs.provider, provider)),
-    )
+    .where(and(inArray(heads.state, unfinishedStates), usesProvider(provider)))
     .orderBy(runs.position);
   return rows.map((row) => row.id);
+}
+
+function usesProvider(provider: string | undefined): SQL | undefined {
+  return provider === undefined ? undefined : arrayContains(runs.providers, [provider]);
 }

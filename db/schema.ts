@@ -63,7 +63,8 @@ export const runs = pgTable(
     taskDigest: text('task_digest')
       .notNull()
       .references(() => tasks.digest),
-    provider: text('provider'),
+    /** The agent's and the judge's. */
+    providers: text('providers').array().notNull(),
     definition: json('definition').$type<RunDefinition>().notNull(),
     idempotencyKey: text('idempotency_key').unique(),
     requestHash: text('request_hash').notNull(),

@@ -14,9 +14,11 @@ const options: ActivityOptions = {
   cancellationType: 'WAIT_CANCELLATION_COMPLETED',
 };
 
-export const anywhere: ActivityInterfaceFor<Activities> = proxyActivities<Activities>(options);
+export function anywhere(overrides: ActivityOptions = {}): ActivityInterfaceFor<Activities> {
+  return proxyActivities<Activities>({ ...options, ...overrides });
+}
 
 /** For what touches a run's sandboxes, which live on one worker. */
 export function on(worker: string, overrides: ActivityOptions = {}): ActivityInterfaceFor<Activities> {
-  return proxyActivities<Activities>({ ...options, ...overrides, taskQueue: workerQueue(worker) });
+  return anywhere({ ...overrides, taskQueue: workerQueue(worker) });
 }

@@ -10,10 +10,10 @@ export function conclude(
 ): Promise<Score | null> {
   const { ref } = control;
   return CancellationScope.nonCancellable(async () => {
-    const { cleanUp } = on(worker ?? (await anywhere.findWorker(ref)), { retry: { maximumAttempts: 2 } });
+    const { cleanUp } = on(worker ?? (await anywhere().findWorker(ref)), { retry: { maximumAttempts: 2 } });
     // A stuck engine must not cost the verdict. The worker removes the sandboxes of ended runs when it can.
     await cleanUp(ref).catch((error) => log.warn('could not remove the sandboxes', { error }));
-    const score = await anywhere.recordScore({ ...ref, cancelled });
+    const score = await anywhere().recordScore({ ...ref, cancelled });
     await control.drain();
     return score;
   });

@@ -51,7 +51,9 @@ export class Control {
     const given: unknown = Object(body).id;
     const id = typeof given === 'string' ? given.slice(0, 200) : uuid4();
     // A signal that cannot be recorded must not take the run down with it.
-    await anywhere.recordSignal({ ...this.ref, name, id, body }).catch(() => {});
+    await anywhere({ summary: name })
+      .recordSignal({ ...this.ref, name, id, body })
+      .catch(() => {});
     if (name === 'intervene') return;
     this.steps.wake();
     this.wakeSessions();

@@ -1,22 +1,33 @@
-import { startChild } from '@temporalio/workflow';
-import { workflowTaskTimeout } from '../core/steps.ts';
+import { anywhere, on } from './activities.ts';
 import type { Control } from './control.ts';
 import { recordingFailure } from './failure.ts';
-import { session } from './session.ts';
+import { runSession } from './run-session.ts';
 
-/** Gives each subtask its session. If infrastructure fails for good, the work so far is still graded. */
-export function dispatch(plan: string[], worker: string, control: Control): Promise<void> {
-  const { runId } = control.ref;
+/** Runs the waves in order. If infrastructure fails for good, the work so far is still graded. */
+export function dispatch(waves: number, worker: string, control: Control): Promise<void> {
   return recordingFailure(control.ref, 'sandbox', async () => {
-    for (const subtask of plan) {
-      await control.supervise(
-        startChild(session, {
-          workflowId: `${runId}/${subtask}`,
-          args: [{ runId, session: subtask, worker }],
-          workflowTaskTimeout,
-          cancellationType: 'WAIT_CANCELLATION_COMPLETED',
-        }),
-      );
-    }
+    for (let wave = 1; wave <= waves; wave += 1) await runWave(wave, worker, control);
   });
+}
+
+async function runWave(wave: number, worker: string, control: Control): Promise<void> {
+  const { steps } = control;
+  const ref = { ...control.ref, wave };
+  const { startWave, mergeWave, checkMerge } = on(worker, { summary: `wave ${wave}` });
+  const { sessions, mayRescue, needsMerge } = await steps.untilDone(() => startWave(ref));
+
+  const work = async (session: string): Promise<void> => {
+    await runSession(session, worker, control);
+    const { offerRescue } = anywhere({ summary: session });
+    const rescue = mayRescue && (await steps.untilDone(() => offerRescue({ ...control.ref, session })));
+    if (rescue) await runSession(rescue, worker, control);
+  };
+  // A cancellation must wait for every session, or one could make a sandbox after the clean-up.
+  for (const result of await Promise.allSettled(sessions.map(work)))
+    if (result.status === 'rejected') throw result.reason;
+  if (!needsMerge) return;
+
+  await steps.untilDone(() => mergeWave(ref));
+  const fix = await steps.untilDone(() => checkMerge(ref));
+  if (fix) await work(fix);
 }

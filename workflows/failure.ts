@@ -16,7 +16,7 @@ export async function recordingFailure(
     const cause = rootOf(error);
     const named =
       cause instanceof ApplicationFailure ? (cause.details?.[0] as RunError['source'] | undefined) : undefined;
-    await anywhere.recordFailure({ ...ref, error: { source: named ?? source, message: cause.message } });
+    await anywhere().recordFailure({ ...ref, error: { source: named ?? source, message: cause.message } });
   }
 }
 

@@ -6,14 +6,15 @@ import { conclude } from './conclude.ts';
 import { Control } from './control.ts';
 import { dispatch } from './dispatch.ts';
 import { runOracle } from './oracle.ts';
+import { makePlan } from './plan.ts';
 
 /** One run, whose id is this workflow's. Every step first looks in the run's log, so it can start over at any point. */
 export async function run(ref: RunRef): Promise<Score | null> {
   const control = new Control(ref);
   try {
-    const worker = await control.steps.untilDone(() => anywhere.admit(ref));
-    const plan = await anywhere.makePlan(ref);
-    await dispatch(plan, worker, control);
+    const worker = await control.steps.untilDone(() => anywhere().admit(ref));
+    const waves = await makePlan(worker, control);
+    await dispatch(waves, worker, control); // sessions, with judge checkpoints and rescue
     await runOracle(worker, control);
     return await conclude(control, { worker });
   } catch (error) {

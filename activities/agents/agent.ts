@@ -1,16 +1,12 @@
 import type { NewEvent } from '../../core/events.ts';
 import type { Session } from '../../core/session.ts';
-import type { Step } from '../../core/steps.ts';
-import type { Stop } from '../../core/stopping.ts';
+import type { NoReply } from '../call-model.ts';
 import type { StepContext } from '../context.ts';
 import type { Purpose } from '../run-sandboxes.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 
 export type Decision =
-  | { kind: 'reply'; reply: Omit<NewEvent<'reply'>, 'type' | 'session' | 'turn'> }
-  | { kind: 'stop'; stop: Stop & { seconds?: number } }
-  /** No decision yet: the step holds or is tried again. */
-  | { kind: 'later'; step: Step<never> };
+  { kind: 'reply'; reply: Omit<NewEvent<'reply'>, 'type' | 'session' | 'turn' | 'runTurn'> } | NoReply;
 
 /** An agent decides each turn's tool calls. Running them, budgets, snapshots and recovery are the session's work. */
 export interface Agent {

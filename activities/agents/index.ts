@@ -1,4 +1,4 @@
-import { scriptFolderOf } from '../../core/run-spec.ts';
+import { scriptFolderOf, usesModel } from '../../core/run-spec.ts';
 import type { OpenRun } from '../open-run.ts';
 import type { Agent } from './agent.ts';
 import { nothingAgent } from './nothing.ts';
@@ -8,5 +8,5 @@ import { scriptAgent } from './script.ts';
 export function agentOf({ definition, task }: OpenRun): Agent {
   const scriptFolder = scriptFolderOf(definition.spec.agent);
   if (scriptFolder) return scriptAgent(scriptFolder, task.solutionEnv);
-  return definition.prompts ? referenceAgent(definition, definition.prompts) : nothingAgent;
+  return usesModel(definition.spec.agent) ? referenceAgent(definition) : nothingAgent;
 }

@@ -1,34 +1,55 @@
+import { estimateTokens, likelyTokens } from '../../core/compaction/size.ts';
 import { limits } from '../../core/limits.ts';
-import { type Prompts, systemPromptFor } from '../../core/prompts.ts';
+import { systemPromptFor } from '../../core/prompts.ts';
 import type { RunDefinition } from '../../core/run.ts';
-import { transcriptOf } from '../../core/session.ts';
 import { fullContext } from '../../core/stopping.ts';
-import { callModel, withProvider } from '../call-model.ts';
+import { toolsFor } from '../../core/tools.ts';
+import { transcriptOf } from '../../core/transcript.ts';
+import { answerFailure, withModel } from '../call-model.ts';
 import { FatalError } from '../context.ts';
-import type { Agent } from './agent.ts';
+import type { Agent, Decision } from './agent.ts';
 
 /** Proctor's own agent: one model, a plain transcript and the tools of `core/tools.ts`. */
-export function referenceAgent({ spec, provenance }: RunDefinition, prompts: Prompts): Agent {
+export function referenceAgent(definition: RunDefinition): Agent {
+  const { spec, provenance, prompts } = definition;
   return {
     needs: { folders: {}, env: {} },
 
     async systemPrompt(sandbox) {
       const file = await sandbox.readFile(`${provenance.workdir}/AGENTS.md`, limits.requestBytes);
       if (file.kind === 'too-large') throw new FatalError('task', 'AGENTS.md is too large to put in a prompt');
-      const text = file.kind === 'file' ? new TextDecoder().decode(file.content) : null;
-      return systemPromptFor(prompts.system, spec.systemPrompt, text);
+      return systemPromptFor(spec, prompts, file.kind === 'file' ? new TextDecoder().decode(file.content) : null);
     },
 
     decide: (context, readSession) =>
-      withProvider(context, async (endpoint) => {
+      withModel(context, provenance, async (ask): Promise<Decision> => {
         const session = readSession();
-        const messages = transcriptOf(session);
-        const stop = fullContext(session.turns, messages, provenance.contextWindow);
+        const { assignment, turns, view, unread } = session;
+        const messages = transcriptOf(session, definition);
+        const tools = toolsFor(definition, assignment.kind);
+        const estimatedTokens = estimateTokens(messages, tools);
+        const likely = likelyTokens(session, estimatedTokens);
+        const stop = fullContext(likely, provenance.contextWindow);
         if (stop) return { kind: 'stop', stop };
-        const call = await callModel(context, { endpoint, messages, tools: prompts.tools });
-        return call.kind === 'reply'
-          ? { kind: 'reply', reply: { ...call.reply, interventions: session.unread } }
-          : call;
+
+        const dropped = turns.slice(0, view.droppedThrough).flatMap(({ reply }) => reply.parts);
+        const { sampling } = spec;
+        const call = await ask({
+          session: assignment.session,
+          messages,
+          tools,
+          sampling,
+          dropped,
+          likelyTokens: likely,
+        });
+        if (call.kind !== 'reply') return call.kind === 'failure' ? answerFailure(context, call.failure) : call;
+        const { usage, seconds } = call.metering;
+        const size = { estimatedTokens, contextTokens: usage?.inputTokens ?? likely };
+        const tokensPerSecond = usage && seconds > 0 ? Number((usage.outputTokens / seconds).toFixed(1)) : null;
+        return {
+          kind: 'reply',
+          reply: { ...call.reply, ...call.metering, ...size, tokensPerSecond, interventions: unread },
+        };
       }),
   };
 }

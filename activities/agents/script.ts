@@ -14,6 +14,9 @@ const runTheScript: Decision = {
     charged: { tokens: 0, usd: 0 },
     seconds: 0,
     interventions: [],
+    contextTokens: 0,
+    estimatedTokens: 0,
+    tokensPerSecond: null,
   },
 };
 

@@ -1,5 +1,5 @@
 import type { JSONSchema7, LanguageModelV3CallOptions } from '@ai-sdk/provider';
-import type { Message, Reply, Sampling, ToolDefinition } from '../../core/conversation.ts';
+import type { Message, Reply, ReplyPart, Sampling, ToolDefinition } from '../../core/conversation.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Provider, Wire } from '../../core/provider.ts';
 import { DeadlineError, withDeadline } from '../awake-clock.ts';
@@ -25,6 +25,8 @@ export interface ModelRequest {
   endpoint: Endpoint;
   messages: readonly Message[];
   tools: readonly ToolDefinition[];
+  /** What the model said that is no longer among the messages. A new call must not take an id from it. */
+  dropped?: ReplyPart[];
   sampling?: Sampling;
   seed?: number;
   signal?: AbortSignal;
@@ -55,6 +57,7 @@ export async function askModel(request: ModelRequest): Promise<ModelOutcome> {
 
 async function exchange(wire: WireModule, request: ModelRequest, signal: AbortSignal): Promise<Reply> {
   const { provider, model, apiKey } = request.endpoint;
+  const history: Message[] = [{ role: 'assistant', parts: request.dropped ?? [] }, ...request.messages];
   let answered: string | undefined;
 
   // Failures are judged here, on the raw answer, so that one set of rules covers every wire.
@@ -76,9 +79,9 @@ async function exchange(wire: WireModule, request: ModelRequest, signal: AbortSi
     const connection = { baseURL: provider.baseUrl.replace(/\/+$/, ''), apiKey: apiKey ?? '', fetch };
     const { reasoningEffort } = request.sampling ?? {};
     const result = await wire.generate({ connection, model, reasoningEffort, call: callOf(request) });
-    return replyOf(result, request.messages);
+    return replyOf(result, history);
   } catch (error) {
-    if (error instanceof UnparsedCallError) return unparsedReply(error, request.messages);
+    if (error instanceof UnparsedCallError) return unparsedReply(error, history);
     if (error instanceof ProviderError || answered === undefined) throw error;
     throw new ProviderError('transient', `sent a reply that the ${provider.wire} wire cannot read: ${answered}`);
   }

@@ -1,15 +1,29 @@
 import { inNeedsOrder } from '../../core/check-definition.ts';
-import { done, type Step } from '../../core/steps.ts';
+import { earlierSnapshots, gradingSandbox, recordsOf } from '../../core/gradings.ts';
+import { done, hold, type Step } from '../../core/steps.ts';
 import type { StepContext } from '../context.ts';
+import { mayWork } from '../places.ts';
 import { removeSandboxes } from '../run-sandboxes.ts';
 
-/** Ends every process of the agent's, and gives the ids of the checks in the order to run them. */
-export async function startGrading(context: StepContext): Promise<Step<string[]>> {
-  const { log, task } = context.run;
-  if (!log.status.snapshots) return done([]);
-  if (!log.has('oracle')) {
-    await removeSandboxes(context);
-    await log.append([{ type: 'phase', phase: 'oracle' }], { key: 'oracle' });
-  }
-  return done(inNeedsOrder(task.checks).map(({ id }) => id));
+export interface Grading {
+  /** Absent for the run's last snapshot, which is graded first. */
+  snapshot?: string;
+  /** In the order to run them. */
+  checks: string[];
+  isLast: boolean;
+}
+
+/** Ends every process of the agent's, or of the grading before, and says what is to be graded next. */
+export async function startGrading(context: StepContext): Promise<Step<Grading>> {
+  const { run } = context;
+  const { log, task } = run;
+  const isUngraded = (snapshot?: string): boolean => recordsOf(log.events, snapshot).length < task.checks.length;
+  const ungraded = log.status.snapshots ? [undefined, ...earlierSnapshots(run)].filter(isUngraded) : [];
+  if (ungraded.length === 0) return done({ checks: [], isLast: true });
+  if (!(await mayWork(context))) return hold;
+
+  const [snapshot] = ungraded;
+  await removeSandboxes(context, { except: gradingSandbox(snapshot) });
+  await log.append([{ type: 'phase', phase: 'oracle' }], { key: 'oracle' });
+  return done({ snapshot, checks: inNeedsOrder(task.checks).map(({ id }) => id), isLast: ungraded.length === 1 });
 }

@@ -1,10 +1,11 @@
+import { compactionOf } from '../../core/compaction/compact.ts';
 import { type Session, sessionOf } from '../../core/session.ts';
 import { done, hold, type Progress, type Step, type TurnRef } from '../../core/steps.ts';
 import { spentBudget } from '../../core/stopping.ts';
-import type { Decision } from '../agents/agent.ts';
 import { agentOf } from '../agents/index.ts';
+import type { NoReply } from '../call-model.ts';
 import type { StepContext } from '../context.ts';
-import { mayWork } from '../places.ts';
+import { mayAsk } from '../places.ts';
 
 /** The first half of a turn. A reply that is already in the log is never asked for again. */
 export async function askAgent(context: StepContext, { session, turn }: TurnRef): Promise<Step<Progress>> {
@@ -13,22 +14,26 @@ export async function askAgent(context: StepContext, { session, turn }: TurnRef)
   const key = `${session}/${turn}/reply`;
   const readSession = (): Session => sessionOf(log.events, session);
   if (log.has(key)) return done('continue');
-  if (readSession().ended) return done('ended');
+  const before = readSession();
+  if (before.ended) return done('ended');
+  if (!(await mayAsk(context))) return hold;
 
-  // A parked run knocks at its provider's door without a place, and takes one again once it has an answer.
-  const isParked = log.status.waiting?.cause === 'unreachable' && !log.status.pause;
-  if (!isParked && !(await mayWork(context))) return hold;
+  const stop = spentBudget(run, session);
+  if (stop) return withoutReply(context, session, { kind: 'stop', stop });
+  if (!log.has(compactionKey(session, turn)) && compactionOf(before, run.definition)) return done('compact');
 
-  const stop = spentBudget(run.definition.spec.budget, log.status, turn - 1);
-  const decision: Decision = stop ? { kind: 'stop', stop } : await agentOf(run).decide(context, readSession);
-  switch (decision.kind) {
-    case 'reply':
-      await log.append([{ type: 'reply', session, turn, ...decision.reply }], { key });
-      return done('continue');
-    case 'stop':
-      await log.append([{ type: 'session_ended', session, ...decision.stop }], { key: `${session}/end` });
-      return done('ended');
-    case 'later':
-      return decision.step;
-  }
+  const decision = await agentOf(run).decide(context, readSession);
+  if (decision.kind !== 'reply') return withoutReply(context, session, decision);
+  await log.append(() => [{ type: 'reply', session, turn, runTurn: log.status.turn + 1, ...decision.reply }], { key });
+  return done('continue');
+}
+
+export function compactionKey(session: string, turn: number): string {
+  return `${session}/${turn}/compaction`;
+}
+
+export async function withoutReply({ run }: StepContext, session: string, outcome: NoReply): Promise<Step<Progress>> {
+  if (outcome.kind === 'later') return outcome.step;
+  await run.log.append([{ type: 'session_ended', session, ...outcome.stop }], { key: `${session}/end` });
+  return done('ended');
 }

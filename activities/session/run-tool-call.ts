@@ -1,19 +1,22 @@
 import type { ToolCall } from '../../core/conversation.ts';
 import type { ToolResult } from '../../core/events.ts';
 import { formatBytes, limits } from '../../core/limits.ts';
-import { commandSeconds, readToolCall, type ToolInput, type ToolRequest } from '../../core/tools.ts';
-import { type Job, type JobResult, outputText } from '../sandbox/job.ts';
+import type { ResolvedSpec } from '../../core/run-spec.ts';
+import type { Session } from '../../core/session.ts';
+import { commandSeconds, readToolCall, type ToolInput, type ToolRequest, toolNamesFor } from '../../core/tools.ts';
+import type { Job, JobResult } from '../sandbox/job.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
+import { type Answer, answerFrom, extractedAnswer } from './command-answer.ts';
 
 export interface CallOptions {
+  spec: ResolvedSpec;
+  session: Session;
   /** Names the call by its place in the session. Models send empty and repeated ids, so theirs cannot serve. */
   job: string;
   secondsLeft: number;
   signal: AbortSignal;
   onSlow(): void;
 }
-
-type Answer = Omit<ToolResult, 'id' | 'name'>;
 
 /** Runs a command once, however often the call is retried. */
 type Shell = (
@@ -27,23 +30,26 @@ export function jobsOf(job: string): string[] {
 
 export async function runToolCall(sandbox: Sandbox, call: ToolCall, options: CallOptions): Promise<ToolResult> {
   const { id, name } = call;
-  const request = readToolCall(call);
+  const request = readToolCall(call, toolNamesFor(options.spec, options.session.assignment.kind));
   if ('problem' in request) return { id, name, ...refusal(request.problem), invalid: true };
   if (options.secondsLeft <= 0) return { id, name, ...refusal("Not run: the run's working time is spent.") };
 
-  const { job, secondsLeft, signal, onSlow } = options;
+  const { spec, job, secondsLeft, signal, onSlow } = options;
+  const extracts = name === 'bash' && spec.compaction.includes('error_line_extraction');
+  const keepBytes = extracts ? limits.outputSearchedBytes : undefined;
+  const recallId = spec.compaction.includes('tool_output_recall') ? id : null;
   const shell: Shell = async ({ seconds: asked = commandSeconds.usual, ...command }) => {
     const own = Math.min(asked, commandSeconds.longest);
     const timeoutMs = Math.ceil(Math.min(own, secondsLeft) * 1000);
-    const result = await sandbox.run({ id: job, timeoutMs, signal, onSlow, ...command });
+    const result = await sandbox.run({ id: job, timeoutMs, keepBytes, signal, onSlow, ...command });
     const limit = own <= secondsLeft ? `the command's limit of ${own} s` : "the end of the run's working time";
-    return { result, answer: answerFrom(result, limit) };
+    return { result, answer: extracts ? extractedAnswer(result, limit, recallId) : answerFrom(result, limit) };
   };
-  return { id, name, ...(await perform(request, shell, job)) };
+  return { id, name, ...(await perform(request, shell, options)) };
 }
 
 /** Paths travel in a variable and contents on stdin, so neither is ever read as shell. */
-async function perform({ name, input }: ToolRequest, shell: Shell, job: string): Promise<Answer> {
+async function perform({ name, input }: ToolRequest, shell: Shell, { job, session }: CallOptions): Promise<Answer> {
   switch (name) {
     case 'bash':
       return (await shell({ command: input.command, seconds: input.timeoutSeconds })).answer;
@@ -53,9 +59,20 @@ async function perform({ name, input }: ToolRequest, shell: Shell, job: string):
       return write(shell, input.path, Buffer.from(input.content), `Wrote ${input.path}.`);
     case 'edit':
       return edit(shell, input, `${job}.read`);
+    case 'recall_tool_output':
+      return recall(session, input.id);
+    // These have their effect when the turn is committed.
     case 'finish':
+    case 'record_lesson':
+    case 'submit_plan':
       return { text: 'Noted.', isError: false, seconds: 0 };
   }
+}
+
+function recall({ turns }: Session, id: string): Answer {
+  const found = turns.flatMap(({ outcome }) => outcome?.results ?? []).find((result) => result.id === id);
+  if (!found) return refusal('No earlier output has that id. Copy it from the output that was shortened.');
+  return { text: found.original ?? found.text, isError: false, seconds: 0 };
 }
 
 async function write(shell: Shell, path: string, content: Buffer, confirmation: string): Promise<Answer> {
@@ -88,28 +105,6 @@ async function edit(shell: Shell, { path, old, new: replacement }: ToolInput<'ed
   ];
   const written = await write(shell, path, Buffer.concat(pieces), `Edited ${path}.`);
   return { ...written, seconds: written.seconds + answer.seconds };
-}
-
-function answerFrom(result: JobResult, timeLimit: string): Answer {
-  const { ended, exitCode, outputBytes } = result;
-  const seconds = Math.ceil(result.elapsedMs) / 1000;
-  const ending = {
-    exited: exitCode === 0 ? '' : `[exit code ${exitCode}]`,
-    timeout: `[stopped after ${seconds.toFixed(1)} s, at ${timeLimit}]`,
-    'output-limit': `[stopped for printing ${formatBytes(limits.outputBytes)}]`,
-    killed: '[killed by a signal]',
-  }[ended];
-  const output = outputText(result);
-  const separator = ending && output && !output.endsWith('\n') ? '\n' : '';
-  return {
-    text: `${output}${separator}${ending}` || '[no output]',
-    isError: ending !== '',
-    seconds,
-    exitCode,
-    outputBytes,
-    timedOut: ended === 'timeout' || undefined,
-    truncated: result.tail.length > 0 || undefined,
-  };
 }
 
 function refusal(text: string): Answer {

@@ -61,3 +61,16 @@ export async function git(folder: string, args: readonly string[], input = ''): 
   if (failure) throw failure;
   return output;
 }
+
+/** The start of a command's output, which may be far too long to hold. */
+export async function gitHead(folder: string, args: readonly string[], maxBytes: number): Promise<Buffer> {
+  const { child, ended } = startGit(folder, args);
+  let output = Buffer.of();
+  for await (const chunk of child.stdout) {
+    output = Buffer.concat([output, chunk]);
+    if (output.length >= maxBytes) return output.subarray(0, maxBytes);
+  }
+  const failure = await ended;
+  if (failure) throw failure;
+  return output;
+}

@@ -1,9 +1,11 @@
 import { closeSync, openSync, readdirSync, readFileSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { createRepository, git } from './git.ts';
+import { limits } from '../../core/limits.ts';
+import { createRepository, git, gitHead } from './git.ts';
 import { type GitFiles, ordinaryFolder, toGitFiles, toTree } from './git-layout.ts';
 import { Importer } from './importer.ts';
+import { type MergedText, mergeText, type Three } from './merge-text.ts';
 import type { Tree } from './tree.ts';
 
 export interface PackFile {
@@ -21,7 +23,8 @@ export class SnapshotStore {
   /** Read from where the last read stopped. Listing the folder instead would cost more with every turn. */
   readonly #packLog: number;
   #importer: Importer | undefined;
-  #latest: { snapshot: string; files: GitFiles } | undefined;
+  /** The newest snapshot of each session that is at work, oldest first. */
+  readonly #latest = new Map<string, GitFiles>();
   #closed = false;
 
   private constructor(folder: string, saved: Set<string>) {
@@ -67,6 +70,16 @@ export class SnapshotStore {
     return git(this.#folder, ['diff-tree', ...options, checked(from), checked(to)]);
   }
 
+  /** For a reader: a list of the changed files, and then as much of the patch as fits in `maxBytes`. */
+  async preview(from: string, to: string, maxBytes: number): Promise<string> {
+    const options = ['-r', '--stat=120', '--stat-count=60', '--patch', `--relative=${ordinaryFolder}`];
+    return (await gitHead(this.#folder, ['diff-tree', ...options, checked(from), checked(to)], maxBytes)).toString();
+  }
+
+  mergeText(versions: Three<Buffer>, labels: Three<string>): Promise<MergedText | null> {
+    return mergeText(this.#folder, versions, labels);
+  }
+
   async readTree(snapshot: string): Promise<Tree> {
     return toTree(await this.#filesOf(snapshot));
   }
@@ -83,7 +96,9 @@ export class SnapshotStore {
     }
     const isUnchanged = parent !== null && removed.length === 0 && written.size === 0;
     const snapshot = isUnchanged ? parent : await this.#runningImporter().commit(parent, removed, written);
-    this.#latest = { snapshot, files };
+    if (parent !== null) this.#latest.delete(parent);
+    this.#latest.set(snapshot, files);
+    for (const stale of [...this.#latest.keys()].slice(0, -limits.waveSessions)) this.#latest.delete(stale);
     return snapshot;
   }
 
@@ -111,7 +126,8 @@ export class SnapshotStore {
   }
 
   async #filesOf(snapshot: string): Promise<GitFiles> {
-    if (this.#latest?.snapshot === snapshot) return this.#latest.files;
+    const known = this.#latest.get(snapshot);
+    if (known) return known;
     const listing = await git(this.#folder, ['ls-tree', '-r', '-z', '--long', checked(snapshot)]);
     const records = listing.toString('latin1').matchAll(/(\d+) blob (\w+) +(\w+)\t([^\0]*)\0/g);
     return new Map(

@@ -1,6 +1,6 @@
 import type { TreeEntry } from '../../core/file-tree.ts';
 
-const documents = /^(task\.toml|instruction\.md)$/;
+const documents = /^(task\.toml|instruction\.md|plan\.json)$/;
 const scripts = /^(tests\/test\.sh|solution\/solve\.sh|cheats\/[^/]+\/solve\.sh)$/;
 
 /** Undoes what an editor on Windows does to the files that Proctor itself reads or runs. Others stay byte-exact. */

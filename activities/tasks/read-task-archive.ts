@@ -1,5 +1,6 @@
-import { InputError } from '../../core/errors.ts';
+import { InputError, messageOf } from '../../core/errors.ts';
 import type { TreeEntry } from '../../core/file-tree.ts';
+import { planFileSchema, type Subtask } from '../../core/harness/plan.ts';
 import { parseInput } from '../../core/parse.ts';
 import type { Task } from '../../core/task.ts';
 import { label } from '../../core/task-fields.ts';
@@ -41,6 +42,7 @@ export async function readTaskArchive(
     name,
     digest: digestOf(name, files),
     instruction,
+    plan: tree.has('plan.json') ? parsePlan(readText(tree, 'plan.json', source), `${source}/plan.json`) : null,
     hasSolution: tree.has('solution/solve.sh'),
     cheats: cheatsOf(tree),
   };
@@ -55,9 +57,20 @@ function nameOf(name: string | undefined, source: string): string {
   return parseInput(label, name.normalize('NFC'), `${source}: the task's name`);
 }
 
+function parsePlan(json: string, source: string): Subtask[] {
+  let value: unknown;
+  try {
+    value = JSON.parse(json);
+  } catch (error) {
+    throw new InputError(`${source}: this is not JSON: ${messageOf(error)}`);
+  }
+  return parseInput(planFileSchema, value, source).subtasks;
+}
+
 function readText(tree: TaskTree, path: string, source: string): string {
   const entry = tree.get(path);
-  if (entry?.kind !== 'file') throw new InputError(`${source}/${path}: this file is missing; every task needs one`);
+  if (!entry) throw new InputError(`${source}/${path}: this file is missing; every task needs one`);
+  if (entry.kind !== 'file') throw new InputError(`${source}/${path}: this must be a file, not a ${entry.kind}`);
 
   if (entry.content.includes(0)) {
     throw new InputError(`${source}/${path}: this has NUL bytes, as UTF-16 does; save it as UTF-8 without them`);

@@ -9,7 +9,7 @@ import type { Services } from '../services.ts';
 import { type Routes, runParams } from './routes.ts';
 
 const summaries: Record<SignalName, string> = {
-  pause: 'Pause a run: the call in flight finishes, and nothing new starts',
+  pause: 'Pause a run: the call in flight finishes, or with `afterTask` the subtask or wave, and nothing new starts',
   resume: 'Resume a paused run',
   intervene: "Send a message to the agent's next turn",
 };

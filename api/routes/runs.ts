@@ -1,13 +1,20 @@
 import { z } from 'zod';
+import { forkRequestSchema } from '../../core/fork.ts';
+import { renderLessons } from '../../core/harness/lessons.ts';
 import { runOf, runSchema } from '../../core/run.ts';
 import { runSpecSchema } from '../../core/run-spec.ts';
 import { initialStatus, runStateSchema } from '../../core/run-status.ts';
 import { getRun, listRuns } from '../../db/runs.ts';
+import { resolveFork } from '../fork-run.ts';
 import { pageOf, pageQuery, pageSchema } from '../shapes.ts';
 import { resolveRun, submitRun } from '../submit-run.ts';
 import { type Routes, runParams } from './routes.ts';
 
 const tags = ['runs'];
+
+const headers = z.looseObject({
+  'idempotency-key': z.string().min(1).max(255).optional().describe('The same key and request give the same run'),
+});
 
 export const runRoutes: Routes = async (app, { services }) => {
   const { db } = services;
@@ -18,9 +25,7 @@ export const runRoutes: Routes = async (app, { services }) => {
       schema: {
         tags,
         summary: 'Submit a run',
-        headers: z.looseObject({
-          'idempotency-key': z.string().min(1).max(255).optional().describe('The same key and spec give the same run'),
-        }),
+        headers,
         querystring: z.strictObject({
           dryRun: z
             .stringbool()
@@ -32,8 +37,28 @@ export const runRoutes: Routes = async (app, { services }) => {
       },
     },
     async ({ body, headers, query }, reply) => {
-      if (query.dryRun) return runOf(await resolveRun(services, body), initialStatus);
-      const run = await submitRun(services, body, headers['idempotency-key'] ?? null);
+      if (query.dryRun) return runOf((await resolveRun(services, body)).definition, initialStatus);
+      const submission = { request: body, idempotencyKey: headers['idempotency-key'] ?? null };
+      const run = await submitRun(services, submission, () => resolveRun(services, body));
+      return reply.code(202).header('location', `/v1/runs/${run.id}`).send(run);
+    },
+  );
+
+  app.post(
+    '/runs/:id/fork',
+    {
+      schema: {
+        tags,
+        summary: 'Start a new run from the conversation and the files as they were after a turn',
+        headers,
+        params: runParams,
+        body: forkRequestSchema,
+        response: { 202: runSchema },
+      },
+    },
+    async ({ params: { id }, body, headers }, reply) => {
+      const submission = { request: { fork: id, ...body }, idempotencyKey: headers['idempotency-key'] ?? null };
+      const run = await submitRun(services, submission, () => resolveFork(services, id, body));
       return reply.code(202).header('location', `/v1/runs/${run.id}`).send(run);
     },
   );
@@ -84,5 +109,19 @@ export const runRoutes: Routes = async (app, { services }) => {
       const patch = snapshots ? await services.diff(params.id, snapshots.first, snapshots.last) : '';
       return reply.type('text/x-diff').send(patch);
     },
+  );
+
+  app.get(
+    '/runs/:id/lessons.md',
+    {
+      schema: {
+        tags,
+        summary: "Get the run's lessons, as its next session would see them",
+        params: runParams,
+        response: { 200: { content: { 'text/markdown': { schema: z.unknown() } } } },
+      },
+    },
+    async ({ params }, reply) =>
+      reply.type('text/markdown; charset=utf-8').send(renderLessons((await getRun(db, params.id)).status.lessons)),
   );
 };

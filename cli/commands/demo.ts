@@ -7,7 +7,7 @@ import { loadConfig } from '../../infra/config.ts';
 import { packageRoot } from '../../infra/package-root.ts';
 import { serveScriptedModel } from '../../infra/scripted-model.ts';
 import { connectOrStart, stopService } from '../connect.ts';
-import { demoScript } from '../demo-script.ts';
+import { demoScript, demoSpec } from '../demo-script.ts';
 import { formatRun, formatRuns } from '../format-run.ts';
 import { exitCodes, note, print } from '../output.ts';
 import { uploadFolder } from '../upload.ts';
@@ -51,7 +51,11 @@ async function runExample(client: Client, baseUrl: string): Promise<Run[]> {
   await client.model(`${provider}/scripted`, { prices: { input: 0, output: 0 } });
   const { digest: task } = await uploadFolder(client, folder);
   const runs: Run[] = [];
-  for (const spec of [{ model: `${provider}/scripted` }, { agent: 'cheat:exit-early' }, { agent: 'nothing' }]) {
+  for (const spec of [
+    { model: `${provider}/scripted`, ...demoSpec },
+    { agent: 'cheat:exit-early' },
+    { agent: 'nothing' },
+  ]) {
     runs.push(...(await watch(client, [await client.submit({ task, ...spec })])));
   }
   return runs;

@@ -8,8 +8,9 @@ export function addIntervene(program: Command): void {
     .description("send a message to the agent's next turn; the run is then marked as assisted")
     .argument('<run>')
     .argument('<message>')
-    .action(async (id: string, message: string) => {
-      const run = await (await connect()).control(id, 'intervene', { message });
+    .option('--subtask <id>', 'only for this subtask, now or when it starts')
+    .action(async (id: string, message: string, { subtask }: { subtask?: string }) => {
+      const run = await (await connect()).control(id, 'intervene', { message, subtask });
       print(run, () => `The agent of ${run.id} reads this before its next turn.`);
     });
 }

@@ -7,8 +7,10 @@ export function addPause(program: Command): void {
     .command('pause')
     .description("stop a run's clock and free its place, once the call in flight is done")
     .argument('<run>')
-    .action(async (id: string) => {
-      const run = await (await connect()).control(id, 'pause');
-      print(run, () => `Paused ${run.id}. Go on with: proctor resume ${run.id}`);
+    .option('--after-task', 'let the running subtask or wave end first')
+    .action(async (id: string, { afterTask }: { afterTask?: boolean }) => {
+      const run = await (await connect()).control(id, 'pause', { afterTask });
+      const when = run.state === 'paused' ? 'is paused' : 'pauses when its running subtask or wave has ended';
+      print(run, () => `Run ${run.id} ${when}. Go on with: proctor resume ${run.id}`);
     });
 }

@@ -1,16 +1,12 @@
 import type { Command } from 'commander';
-import type { Client } from '../../api/client.ts';
 import { InputError } from '../../core/errors.ts';
 import type { Run } from '../../core/run.ts';
 import { loadConfig } from '../../infra/config.ts';
+import { attend } from '../attend.ts';
 import { connect } from '../connect.ts';
-import { detachOnInterrupt } from '../detach.ts';
-import { formatRun, formatRuns, formatSandbox } from '../format-run.ts';
 import { lendKeys } from '../lend-keys.ts';
-import { exitCodes, note, print } from '../output.ts';
 import { type SpecOptions, specFrom } from '../spec-options.ts';
 import { findTask } from '../upload.ts';
-import { watch } from '../watch.ts';
 
 export function addRun(program: Command): void {
   program
@@ -44,17 +40,7 @@ async function run(tasks: string[], options: SpecOptions & { detach?: boolean })
   const submitted = [];
   for (const resolved of specs) submitted.push(await client.submit(resolved));
 
-  const runs = options.detach ? submitted : await attend(client, submitted);
-  const [only] = runs;
-  if (only && runs.length === 1) print(only, formatRun);
-  else print({ items: runs }, ({ items }) => formatRuns(items));
-  if (runs.some(({ state }) => state === 'errored')) process.exitCode = exitCodes.infrastructure;
-}
-
-function attend(client: Client, runs: Run[]): Promise<Run[]> {
-  for (const run of runs) note(`${run.id}: ${run.task.name} on ${formatSandbox(run)}`);
-  detachOnInterrupt(runs.map(({ id }) => id));
-  return watch(client, runs);
+  await attend(client, submitted, options);
 }
 
 /** The service chose its backend when it started, and would otherwise ignore this shell's setting without a word. */

@@ -47,7 +47,7 @@ function formatTasks(tasks: Task[]): string {
   ]);
 }
 
-function formatTask({ name, digest, budget, checks, hasSolution, cheats }: Task): string {
+function formatTask({ name, digest, budget, checks, plan, hasSolution, cheats }: Task): string {
   const agents = [
     'reference',
     'nothing',
@@ -60,6 +60,7 @@ function formatTask({ name, digest, budget, checks, hasSolution, cheats }: Task)
     ['digest', digest],
     ['budget', limits.join(', ') || 'none'],
     ['agents', agents.join(', ')],
+    ...(plan ? [['plan', plan.map(({ id }) => id).join(', ')]] : []),
   ];
   const rows = checks.map(({ id, kind, weight, needs }) => [id, kind, weight, needs.join(', ')]);
   return `${table(facts)}\n\n${table([['CHECK', 'KIND', 'WEIGHT', 'NEEDS'], ...rows])}`;

@@ -51,7 +51,7 @@ CREATE TABLE "runs" (
 	"id" text PRIMARY KEY NOT NULL,
 	"position" bigserial NOT NULL,
 	"task_digest" text NOT NULL,
-	"provider" text,
+	"providers" text[] NOT NULL,
 	"definition" json NOT NULL,
 	"idempotency_key" text,
 	"request_hash" text NOT NULL,

@@ -1,0 +1,16 @@
+import type { NewEvent } from '../../core/events.ts';
+import { assignPlanner, planOf, waveCount } from '../../core/harness/waves.ts';
+import type { StepContext } from '../context.ts';
+
+/** Gives the planner's session, or null if there is no planning to do. */
+export async function startPlanning({ run }: StepContext): Promise<string | null> {
+  const planner = run.log.has('plan') ? null : assignPlanner(run);
+  if (planner) await run.log.append([planner], { key: 'planner' });
+  return planner?.session ?? null;
+}
+
+/** Fixes the run's plan, and gives the number of waves to dispatch. */
+export async function adoptPlan({ run }: StepContext): Promise<number> {
+  await run.log.append((): NewEvent[] => [{ type: 'planned', plan: planOf(run) }], { key: 'plan' });
+  return run.log.has('oracle') ? 0 : waveCount(run);
+}

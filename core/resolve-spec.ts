@@ -1,0 +1,59 @@
+import { InputError } from './errors.ts';
+import { isPlanned, type ResolvedSpec, type RunSpec, scriptFolderOf, usesModel } from './run-spec.ts';
+import type { Task } from './task.ts';
+
+const defaults = {
+  plan: { granularity: 'medium', parallelism: 0.5 },
+  judge: { every: 10 },
+  rescue: { turns: 20, keepTurns: 4 },
+  compaction: ['tool_result_mask', 'error_line_extraction', 'tool_output_recall'],
+} as const;
+
+/** Fills in the defaults, and refuses what the spec's agent, harness or task cannot honour. */
+export function resolveSpec(spec: RunSpec, task: Task): ResolvedSpec {
+  const { plan: _, ...rest } = spec;
+  const { model, judge = true, rescue = false, lessons = true, compaction = defaults.compaction } = spec;
+  if (!usesModel(spec.agent)) {
+    checkScriptAgent(spec, task);
+    return { ...rest, judge: false, rescue: false, lessons: false, compaction: [] };
+  }
+  if (!model) refuse('model', `the ${spec.agent} agent needs one, such as openai/gpt-5 or ollama/qwen3`);
+  return {
+    ...rest,
+    ...planOptionsOf(spec, task),
+    judge: judge && { ...defaults.judge, model, ...(judge === true ? {} : judge) },
+    rescue: rescue && { ...defaults.rescue, ...(rescue === true ? {} : rescue) },
+    lessons,
+    compaction: [...compaction],
+  };
+}
+
+function planOptionsOf(spec: RunSpec, task: Task): Pick<ResolvedSpec, 'plan'> {
+  const { source = 'agent', ...options } = spec.plan ?? {};
+  if (!isPlanned(spec)) {
+    if (spec.plan) refuse('plan', `the ${spec.harness} harness makes none; set harness to orchestrated or parallel`);
+    return {};
+  }
+  if (source === 'agent') return { plan: { source, ...defaults.plan, ...options } };
+  if (!task.plan) refuse('plan.source', `task "${task.name}" has no plan.json; add one, or use the source "agent"`);
+  for (const name of Object.keys(options)) refuse(`plan.${name}`, 'a reference plan is used as it is; leave this out');
+  return { plan: { source } };
+}
+
+function checkScriptAgent(spec: RunSpec, task: Task): void {
+  const { model, sampling, systemPrompt, plan, judge, rescue, lessons } = spec;
+  const inUse = { model, sampling, systemPrompt, plan, judge, rescue, lessons, compaction: spec.compaction?.length };
+  for (const [field, value] of Object.entries({ ...inUse, harness: spec.harness !== 'monolithic' })) {
+    if (value) refuse(field, `the ${spec.agent} agent uses no model; leave it out`);
+  }
+  if (spec.agent === 'solution' && !task.hasSolution) refuse('agent', `task "${task.name}" has no solution/solve.sh`);
+  const cheats = task.cheats.map((name) => `cheat:${name}`);
+  if (spec.agent.startsWith('cheat:') && !cheats.includes(spec.agent)) {
+    const others = cheats.length > 0 ? `; it has ${cheats.join(', ')}` : '';
+    refuse('agent', `task "${task.name}" has no ${scriptFolderOf(spec.agent)}/solve.sh${others}`);
+  }
+}
+
+function refuse(field: string, cause: string): never {
+  throw new InputError(`run spec: ${field}: ${cause}`);
+}

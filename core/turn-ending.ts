@@ -1,0 +1,61 @@
+import { toolCallsOf } from './conversation.ts';
+import type { NewEvent, ToolResult } from './events.ts';
+import { lessonText } from './harness/lessons.ts';
+import type { RunRecord } from './run.ts';
+import { sandboxHistoryOf } from './sandbox-history.ts';
+import { type Session, sessionOf } from './session.ts';
+import { metersFor, type Stop, stopAfter } from './stopping.ts';
+
+const deathsAllowed = 3;
+const planNowFrom = 0.8;
+
+const replacedNotice =
+  '[The sandbox was replaced before this turn. The working directory is as you left it, but running processes and files outside it are gone.]';
+
+export interface TurnOutcome {
+  results: ToolResult[];
+  snapshot: string;
+  /** Set when the turn wrecked its sandbox, or left a workspace that is too large to keep. */
+  lost?: NewEvent<'sandbox_lost'>;
+  /** A limit of the sandbox that ends the session. */
+  limit?: Stop;
+}
+
+/** All that the end of a session's newest turn commits: its results, its lessons, and perhaps the session's end. */
+export function turnEnding(run: RunRecord, id: string, outcome: TurnOutcome): NewEvent[] {
+  const session = sessionOf(run.events, id);
+  const { reply } = session.turns.at(-1) ?? {};
+  if (!reply) throw new Error(`session "${id}" has no turn to end`);
+  const { snapshot, lost } = outcome;
+  const { since, losses } = sandboxHistoryOf(run.events, session.assignment.sandbox);
+  const results = outcome.results.map((result, index) =>
+    since > reply.seq && index === 0 ? { ...result, text: `${replacedNotice}\n${result.text}` } : result,
+  );
+
+  const deaths = losses.filter((loss) => loss.byAgent && loss.session === id).length + 1;
+  const wrecked: Stop = { stopReason: 'limit', detail: `the agent's commands ended its sandbox ${deaths} times` };
+  // An operator's message that came during the last turn earns the agent another, so that it is never lost.
+  const own = lost || session.unread.length > 0 ? null : stopAfter(session, results);
+  const stop = outcome.limit ?? (lost && deaths >= deathsAllowed ? wrecked : own);
+  const reminder = stop ? undefined : reminderFor(run, session, results);
+
+  const lessons = toolCallsOf(reply.parts).flatMap(({ name, input }, index) =>
+    name === 'record_lesson' && results[index]?.isError === false ? lessonText(String(input.text)) : [],
+  );
+  return [
+    { type: 'results', session: id, turn: reply.turn, runTurn: reply.runTurn, results, reminder, snapshot },
+    ...lessons.map((text) => ({ type: 'lesson', session: id, source: 'agent', text }) as const),
+    ...(lost ? [lost] : []),
+    ...(stop ? [{ type: 'session_ended', session: id, ...stop } as const] : []),
+  ];
+}
+
+/** A planner that explores until its budget is gone would leave the run with no plan at all. */
+function reminderFor(run: RunRecord, { assignment }: Session, results: readonly ToolResult[]): string | undefined {
+  const { prompts } = run.definition;
+  if (assignment.kind !== 'plan') return results.length === 0 ? prompts.reminder : undefined;
+  const isLate = metersFor(run, assignment.session).some(
+    ({ unit, used, limit }) => used >= limit * planNowFrom || (unit === 'turns' && used + 1 >= limit),
+  );
+  return results.length === 0 || isLate ? prompts.planNow : undefined;
+}
