@@ -46,12 +46,19 @@ export class ProviderRegistry {
   async update(key: string, { apiKey, ...change }: ProviderChange): Promise<void> {
     const sealedKey = this.seal(apiKey);
     await this.db.transaction(async (tx) => {
-      const before = await lockProvider(tx, key);
+      const { definition: before, sealedKey: keyBefore } = await lockProvider(tx, key);
       const definition = { ...before, ...change };
       if (definition.baseUrl !== before.baseUrl || definition.wire !== before.wire) {
         await refuseWhileInUse(tx, key, 'its URL and wire cannot change');
       }
-      if (definition.apiKeyEnv !== before.apiKeyEnv) this.lent.delete(key);
+      const moves = new URL(definition.baseUrl).origin !== new URL(before.baseUrl).origin;
+      if (moves && apiKey === undefined && (keyBefore !== null || this.lent.has(key))) {
+        throw new ConflictError(
+          `provider "${key}" holds a key for ${new URL(before.baseUrl).origin}, which must not follow it elsewhere; ` +
+            'with the new URL, give a key (--api-key-stdin) or forget this one (--forget-api-key, or "apiKey": null)',
+        );
+      }
+      if (moves || definition.apiKeyEnv !== before.apiKeyEnv) this.lent.delete(key);
       await tx.update(providers).set({ definition, sealedKey }).where(eq(providers.key, key));
     });
   }
@@ -102,9 +109,9 @@ export class ProviderRegistry {
 }
 
 /** Holds off other changes to the provider and its models until the transaction ends. */
-async function lockProvider(tx: Database, key: string): Promise<Provider> {
+async function lockProvider(tx: Database, key: string): Promise<Row> {
   const [row] = await tx.select().from(providers).where(eq(providers.key, key)).for('update');
-  return (row ?? missing(key)).definition;
+  return row ?? missing(key);
 }
 
 async function readModelChanges(db: Database, provider: string, model: string): Promise<ModelChange> {

@@ -104,6 +104,25 @@ export function providersContract(bed: DatabaseBed): void {
     expect(await registry.get('busy')).toMatchObject({ provider: moved, apiKey });
   });
 
+  test.each(['stored', 'lent'])('does not let a %s key follow a provider to another origin', async (source) => {
+    const key = `moved-${source}`;
+    const registry = open();
+    await registry.add(provider(key, source === 'stored' ? { apiKey } : {}));
+    if (source === 'lent') registry.lendKey(key, apiKey);
+
+    for (const baseUrl of ['http://elsewhere.invalid/v1', 'http://localhost:81/v1', 'https://localhost/v1']) {
+      await expect(registry.update(key, { baseUrl })).rejects.toThrow('--forget-api-key');
+    }
+    await registry.update(key, { baseUrl: 'http://LOCALHOST:80/v2' });
+    expect(await registry.get(key)).toMatchObject({ apiKey, keySource: source });
+
+    await registry.update(key, { baseUrl: 'http://localhost:81/v1', apiKey: 'another' });
+    expect((await registry.get(key)).apiKey).toBe('another');
+    await registry.update(key, { baseUrl: 'http://localhost:82/v1', apiKey: null });
+    expect((await registry.get(key)).apiKey).toBeNull();
+    await registry.update(key, { baseUrl: 'http://localhost:83/v1' });
+  });
+
   test('loses none of the changes that are made to a model at once', async () => {
     const changes = [{ contextWindow: 8192 }, { quantization: 'Q4_K_M' }, { prices: { input: 1, output: 2 } }];
     await Promise.all(changes.map((change) => open().changeModel('ollama', 'qwen3', change)));
