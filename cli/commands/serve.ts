@@ -51,12 +51,14 @@ function tellParent(message: StartMessage): void {
 }
 
 function stopOnSignals(starting: Promise<Service>): void {
+  // The signal often comes because the terminal has closed, and a failed write there must not cut the stop short.
+  process.stderr.on('error', () => {});
   let askedAt: number | undefined;
   const stop = (): void => {
     // A terminal and the npm in between may each pass on one Ctrl-C.
     if (askedAt !== undefined && Date.now() - askedAt > 500) process.exit(130);
     if (askedAt === undefined)
-      note('Stopping, once any model call in flight is answered. Runs go on at the next start.');
+      note('Stopping, after up to 30 s for any model call in flight. Runs go on at the next start.');
     askedAt ??= Date.now();
     starting.then((service) => service.stop()).catch(() => {});
   };
