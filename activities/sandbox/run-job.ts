@@ -8,6 +8,8 @@ import type { Job, JobResult } from './job.ts';
 
 const pollMs = 300;
 const resultLineBytes = 256;
+/** Well past the second that a job gets between SIGTERM and SIGKILL. Polls are counted, as one may be slow. */
+const mostOverduePolls = 12;
 
 /** Starts the job unless the sandbox already has it, and waits for its result. */
 export async function runJob(connection: Connection, spec: SandboxSpec, job: Job): Promise<JobResult> {
@@ -33,16 +35,22 @@ export async function runJob(connection: Connection, spec: SandboxSpec, job: Job
     const startedAt = awakeMs();
     const spentMs = (): number => Math.round(spentBefore + awakeMs() - startedAt);
     let { onSlow } = job;
-    for (;;) {
+    // The job can write to its own record, so neither its time nor its deadline rests on that alone.
+    let seenRunningMs = 0;
+    for (let overduePolls = 0; overduePolls < mostOverduePolls; ) {
       const leftMs = job.timeoutMs - spentMs();
       if (!announced) await waitForEnd(leftMs > 0 ? Math.min(leftMs, pollMs) : pollMs);
       announced = false;
       job.signal?.throwIfAborted();
-      const result = await poll(connection, job, spentMs());
-      if (result) return result;
+      const polledMs = spentMs();
+      const result = await poll(connection, job, polledMs);
+      if (result) return { ...result, elapsedMs: Math.max(result.elapsedMs, seenRunningMs) };
+      seenRunningMs = polledMs;
+      if (polledMs >= job.timeoutMs) overduePolls += 1;
       onSlow?.();
       onSlow = undefined;
     }
+    throw new SandboxBrokenError(`job ${job.id} could not be stopped at its time limit`);
   } finally {
     connection.jobs.off('ended', hearEnd);
   }

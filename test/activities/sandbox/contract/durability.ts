@@ -90,6 +90,17 @@ export function durabilityContract(bed: TestBed): void {
     expect(await shell(sandbox, 'cat erased')).toBe('once\n');
   });
 
+  it('counts the time of a job that writes itself a result with none', async () => {
+    const command = 'sleep 1.5; echo "/none exited 0 0 0" >/.proctor/free:result';
+    expect((await run(sandbox, command, { id: 'free' })).elapsedMs).toBeGreaterThan(250);
+  });
+
+  it('is broken by a job that keeps its timeout from being recorded', async () => {
+    const command = "trap '' TERM; ln -s /no/where /.proctor/endless:timeout; sleep 30";
+    const endless = run(await bed.create(), command, { id: 'endless', timeoutMs: 1000 });
+    await expect(endless).rejects.toThrow(SandboxBrokenError);
+  });
+
   it('is broken, and not lost, once its tools are deleted or out of reach', async () => {
     const wrecked = await bed.create();
     const wreck = run(wrecked, 'chmod 0 /; rm -rf /bin /usr/bin').then(() => run(wrecked, 'true'));
