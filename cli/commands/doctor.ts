@@ -12,6 +12,8 @@ import { exitCodes, note, print, table } from '../output.ts';
 import { uploadFolder } from '../upload.ts';
 import { watch } from '../watch.ts';
 
+const reminderSeconds = 20;
+
 export function addDoctor(program: Command): void {
   program
     .command('doctor')
@@ -39,10 +41,19 @@ async function examine(config: Config, model: string | undefined): Promise<Prefl
   } catch (error) {
     return [...local, { name: 'service', ...fatal(messageOf(error)) }];
   }
-  if (model) note(`Trying ${model}. A local model is sent a prompt as long as its window, which can take minutes.`);
-  const { checks } = await client.preflight(model);
+  const { checks } = await (model ? tryModel(client, model) : client.preflight());
   const canRun = checks.every(({ name, status }) => status !== 'fatal' || name === 'model' || name === 'context');
   return canRun ? [...checks, { name: 'run', ...(await gradeKnownSolution(client)) }] : checks;
+}
+
+function tryModel(client: Client, model: string): Promise<Preflight> {
+  note(`Trying ${model} with one tool call, and then with a long prompt to test its window. This can take minutes.`);
+  let seconds = 0;
+  const reminders = setInterval(() => {
+    seconds += reminderSeconds;
+    note(`Still waiting for ${model} after ${seconds} s. A local model reads a long prompt slowly.`);
+  }, reminderSeconds * 1000);
+  return client.preflight(model).finally(() => clearInterval(reminders));
 }
 
 async function gradeKnownSolution(client: Client): Promise<Finding> {
