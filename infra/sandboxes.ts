@@ -92,7 +92,8 @@ export class Sandboxes {
 
   private openDocker(): Backend {
     const imagesFolder = join(packageRoot, 'infra/images');
-    return dockerBackend({ installation: this.installation, defaultImage: this.config.image, imagesFolder });
+    const { installation, config, progress } = this;
+    return dockerBackend({ installation, defaultImage: config.image, imagesFolder, progress });
   }
 
   private async openBubblewrap(): Promise<Backend> {

@@ -6,15 +6,17 @@ import { InputError, UnavailableError } from '../../core/errors.ts';
 import type { Image } from './backend.ts';
 import { type Engine, EngineError, nullOn } from './docker-engine.ts';
 
+export type Progress = (line: string) => void;
+
 const fetchDeadlineMs = 30 * 60_000;
 
 /** The engine's copy of an image, pulled if it has none. */
-export async function pulledImage(engine: Engine, name: string): Promise<Image> {
+export async function pulledImage(engine: Engine, name: string, progress?: Progress): Promise<Image> {
   if (!/^[A-Za-z0-9][\w.:@/-]*$/.test(name) || name.includes('..')) {
     throw new InputError(`"${name}" is not an image's name; write it like python:3.12-slim`);
   }
   try {
-    return await imageOr(engine, name, 'pull', (docker, abortSignal) => docker.pull(name, { abortSignal }));
+    return await imageOr(engine, name, 'pull', progress, (docker, abortSignal) => docker.pull(name, { abortSignal }));
   } catch (error) {
     if (!(error instanceof EngineError && (error.status === 400 || error.status === 404))) throw error;
     throw new InputError(`${error.message}; check its name, or run docker pull yourself if it needs a login`);
@@ -22,14 +24,19 @@ export async function pulledImage(engine: Engine, name: string): Promise<Image> 
 }
 
 /** Proctor's default image. Its tag is a hash of its recipe, so a changed recipe never finds an older build. */
-export async function builtImage(engine: Engine, imagesFolder: string, base: string | undefined): Promise<Image> {
+export async function builtImage(
+  engine: Engine,
+  imagesFolder: string,
+  base: string | undefined,
+  progress?: Progress,
+): Promise<Image> {
   const context = join(imagesFolder, 'default');
   const recipe = createHash('sha256').update(await readFile(join(context, 'Dockerfile')));
   const name = `proctor-sandbox:${recipe
     .update(base ?? '')
     .digest('hex')
     .slice(0, 16)}`;
-  return imageOr(engine, name, 'build', (docker, abortSignal) =>
+  return imageOr(engine, name, 'build', progress, (docker, abortSignal) =>
     docker.buildImage(
       { context, src: ['Dockerfile'] },
       { t: name, buildargs: base ? { BASE: base } : {}, forcerm: true, abortSignal },
@@ -41,10 +48,12 @@ async function imageOr(
   engine: Engine,
   name: string,
   verb: 'pull' | 'build',
+  progress: Progress | undefined,
   begin: (docker: Docker, abortSignal: AbortSignal) => Promise<NodeJS.ReadableStream>,
 ): Promise<Image> {
   const present = await inspect(engine, name);
   if (present) return present;
+  progress?.(`Asking Docker to ${verb} the image ${name}. This happens once, and can take minutes.`);
   await engine.call(
     `${verb} the image ${name}`,
     async (docker, abortSignal) => followProgress(docker, await begin(docker, abortSignal)),

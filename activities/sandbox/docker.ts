@@ -13,7 +13,7 @@ import {
 } from './backend.ts';
 import { containerName, containerOptions, labels } from './docker-container.ts';
 import { Engine, type EngineError, nullOn } from './docker-engine.ts';
-import { builtImage, pulledImage } from './docker-images.ts';
+import { builtImage, type Progress, pulledImage } from './docker-images.ts';
 import { handOverFolders } from './shell-scripts.ts';
 
 export interface DockerOptions {
@@ -27,6 +27,7 @@ export interface DockerOptions {
   docker?: Docker.DockerOptions;
   /** For each call to the engine, pulls and builds aside. */
   deadlineMs?: number;
+  progress?: Progress;
 }
 
 export function dockerBackend(options: DockerOptions): Backend {
@@ -57,11 +58,14 @@ class DockerBackend implements Backend {
   }
 
   prepareImage(reference: string | null): Promise<Image> {
-    const { defaultImage, imagesFolder, baseImage } = this.#options;
+    const { defaultImage, imagesFolder, baseImage, progress } = this.#options;
     const name = reference ?? defaultImage;
     let image = this.#images.get(name);
     if (!image) {
-      image = name === null ? builtImage(this.#engine, imagesFolder, baseImage) : pulledImage(this.#engine, name);
+      image =
+        name === null
+          ? builtImage(this.#engine, imagesFolder, baseImage, progress)
+          : pulledImage(this.#engine, name, progress);
       this.#images.set(name, image);
       image.catch(() => this.#images.delete(name));
     }

@@ -89,6 +89,17 @@ describeOn(['docker'], (available) => {
     await bed.backend.remove(sandbox.spec.name);
   });
 
+  it('announces a build, and not an image that is already there', async () => {
+    const lines: string[] = [];
+    const options = {
+      imagesFolder: folderWithRecipe(`LABEL test=${bed.installation}`),
+      progress: (line: string) => lines.push(line),
+    };
+    await build(options);
+    await backendWith(options).prepareImage(null);
+    expect(lines).toEqual([expect.stringMatching(/build the image proctor-sandbox:.*minutes/)]);
+  });
+
   it('reports a build that fails', async () => {
     await expect(build({ imagesFolder: folderWithRecipe('RUN false') })).rejects.toThrow('non-zero code: 1');
   });
