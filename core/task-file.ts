@@ -95,6 +95,10 @@ const taskFileSchema = z
       if (key !== 'proctor' && distance(key.toLowerCase(), 'proctor') <= 2) {
         context.addIssue(`has an unknown key ${quote(key)}; did you mean "proctor"?`);
       }
+      // Ignoring one of these would grade the task less strictly than its author believes.
+      if (Object.hasOwn(proctorTable.shape, key)) {
+        context.addIssue(`has ${quote(key)} at the top level; did you mean "proctor.${key}"?`);
+      }
     }
   });
 type TaskFile = z.infer<typeof taskFileSchema>;

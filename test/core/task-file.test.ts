@@ -107,6 +107,8 @@ describe('task.toml', () => {
   test.each([
     ['[agent\n', 'line 1, column 7'],
     ['[Procter]', 'it has an unknown key "Procter"; did you mean "proctor"?'],
+    ['[[checks]]', 'it has "checks" at the top level; did you mean "proctor.checks"?'],
+    ['protected = ["package.json"]', 'it has "protected" at the top level'],
     ['proctor.protect = []', '"proctor" has an unknown key "protect"; did you mean "protected"?'],
     ['proctor.protected = ["../x"]', '"proctor.protected[0]" must be relative to the working directory'],
     ['proctor.ignore = ["!keep"]', '"proctor.ignore[0]" must not start with "!"'],
