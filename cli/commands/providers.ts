@@ -1,5 +1,5 @@
 import { text } from 'node:stream/consumers';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { ShownProvider } from '../../api/shapes.ts';
 import type { ProviderChange } from '../../core/provider.ts';
 import { connect } from '../connect.ts';
@@ -34,7 +34,7 @@ export function addProviders(program: Command): void {
   withSettings(providers.command('update').description('change a provider; "none" clears a setting'))
     .option('--base-url <url>', 'such as http://localhost:8080/v1')
     .option('--no-local', 'stop sending it model names with no slash')
-    .option('--forget-api-key', 'remove the stored key')
+    .addOption(new Option('--forget-api-key', 'remove the stored key').conflicts('apiKeyStdin'))
     .action(async (key: string, flags: Flags) => {
       const change = await changeFrom(flags);
       printProvider(await (await connect()).updateProvider(key, change));
