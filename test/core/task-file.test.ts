@@ -111,6 +111,7 @@ describe('task.toml', () => {
     ['protected = ["package.json"]', 'it has "protected" at the top level'],
     ['proctor.protect = []', '"proctor" has an unknown key "protect"; did you mean "protected"?'],
     ['proctor.protected = ["../x"]', '"proctor.protected[0]" must be relative to the working directory'],
+    ['proctor.ignore = ["/build"]', '"proctor.ignore[0]" must be relative to the working directory'],
     ['proctor.ignore = ["!keep"]', '"proctor.ignore[0]" must not start with "!"'],
     ['proctor.smoke = "a\\u0000"', '"proctor.smoke" must not contain a NUL'],
     ['task.name = "a\\nb"', '"task.name" must not contain control characters'],
