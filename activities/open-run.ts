@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { NewEvent, RunEvent } from '../core/events.ts';
-import type { TreeEntry } from '../core/file-tree.ts';
+import { subtree, type TreeEntry } from '../core/file-tree.ts';
 import type { RunDefinition, RunRecord } from '../core/run.ts';
 import type { RunStatus } from '../core/run-status.ts';
 import type { Task } from '../core/task.ts';
@@ -26,6 +26,7 @@ export class OpenRun implements RunRecord {
   /** By the sandbox's name. */
   readonly sandboxes = new Map<string, OpenSandbox>();
   private store: Promise<SnapshotStore> | undefined;
+  private hidden: TreeEntry[] | undefined;
   private stepsAtWork = 0;
   private resting: Promise<void> | undefined;
 
@@ -77,6 +78,12 @@ export class OpenRun implements RunRecord {
     return (await readTaskArchive(archive, { name: 'task' })).files;
   }
 
+  /** Kept, because every check gets them anew. */
+  async hiddenFiles(): Promise<TreeEntry[]> {
+    this.hidden ??= subtree(await this.taskFiles(), 'tests');
+    return this.hidden;
+  }
+
   snapshots(): Promise<SnapshotStore> {
     this.store ??= SnapshotStore.open(this.folder, readBlobs(this.db, this.id)).catch((error) => {
       this.store = undefined;
@@ -97,6 +104,7 @@ export class OpenRun implements RunRecord {
   async letGo(): Promise<void> {
     for (const { sandbox } of this.sandboxes.values()) sandbox.detach();
     this.sandboxes.clear();
+    this.hidden = undefined;
     const store = this.store;
     this.store = undefined;
     await (await store?.catch(() => undefined))?.close();

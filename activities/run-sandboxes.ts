@@ -19,8 +19,6 @@ export interface Purpose {
   /** Absolute folders, each empty or filled from a folder of the task. */
   folders: Record<string, string | null>;
   env: Record<string, string>;
-  /** Runs last in each new sandbox. */
-  prepare?(sandbox: Sandbox): Promise<void>;
 }
 
 export type Survival<T> = { died: null; value: T } | { died: NewEvent<'sandbox_lost'> };
@@ -85,7 +83,6 @@ async function openSandbox(context: StepContext, purpose: Purpose): Promise<Open
   for (const [folder, source] of Object.entries(purpose.folders)) {
     if (source) await open.sandbox.upload(folder, subtree(files, source));
   }
-  await purpose.prepare?.(open.sandbox);
 
   // Only now does the log know of the sandbox, so one that a crash left half made is simply made again.
   const ready: NewEvent =

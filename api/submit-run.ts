@@ -1,5 +1,5 @@
-import { randomInt } from 'node:crypto';
-import { type ChosenModel, defineRun, type RunRequest } from '../core/define-run.ts';
+import { randomInt, randomUUID } from 'node:crypto';
+import { type ChosenModel, defineRun, type Identity, type RunRequest } from '../core/define-run.ts';
 import { ConflictError, InputError } from '../core/errors.ts';
 import type { StoredEvent } from '../core/events.ts';
 import { hashOf } from '../core/fingerprint.ts';
@@ -70,8 +70,8 @@ export async function submitRun(
 }
 
 /** The id has 60 random bits, in letters that are hard to mistake for each other. */
-export function newIdentity({ version }: Services): Pick<RunRequest, 'id' | 'proctorVersion' | 'now'> {
+export function newIdentity({ version }: Services): Identity {
   const alphabet = '0123456789abcdefghjkmnpqrstvwxyz';
   const id = `run-${Array.from({ length: 12 }, () => alphabet[randomInt(alphabet.length)]).join('')}`;
-  return { id, proctorVersion: version, now: new Date() };
+  return { id, salt: randomUUID(), proctorVersion: version, now: new Date() };
 }

@@ -44,6 +44,8 @@ for (const add of commands.flat()) add(program);
 
 // A reader that has had enough, such as `head`, is no failure.
 process.stdout.on('error', () => process.exit());
+// Nor may progress that nobody reads cut short a stop or a clean-up.
+process.stderr.on('error', () => {});
 
 try {
   await program.parseAsync();

@@ -12,8 +12,14 @@ export interface ChosenModel {
   settings: ModelSettings;
 }
 
-export interface RunRequest {
+export interface Identity {
   id: string;
+  salt: string;
+  proctorVersion: string;
+  now: Date;
+}
+
+export interface RunRequest extends Identity {
   spec: ResolvedSpec;
   task: Task;
   model: ChosenModel | null;
@@ -21,12 +27,10 @@ export interface RunRequest {
   sandbox: SandboxChoice;
   /** A fork goes on with its parent's prompts, and with the message that it was given. */
   origin?: { parent: Parent; prompts: Prompts; message: string | undefined };
-  proctorVersion: string;
-  now: Date;
 }
 
 export function defineRun(request: RunRequest): RunDefinition {
-  const { id, task, model, judge, sandbox, origin, proctorVersion, now } = request;
+  const { id, salt, task, model, judge, sandbox, origin, proctorVersion, now } = request;
   const spec: ResolvedSpec = {
     ...request.spec,
     ...(model && { model: nameOf(model) }),
@@ -64,20 +68,19 @@ export function defineRun(request: RunRequest): RunDefinition {
       oracleVersion: versions.oracle,
     },
     prompts,
+    salt,
     createdAt: now.toISOString(),
   };
 }
 
 /** A run that asks no model, and only grades its parent's snapshots, in the same sandbox. */
-export function defineRegrade(
-  parent: RunDefinition,
-  { id, proctorVersion, now }: Pick<RunRequest, 'id' | 'proctorVersion' | 'now'>,
-): RunDefinition {
+export function defineRegrade(parent: RunDefinition, { id, salt, proctorVersion, now }: Identity): RunDefinition {
   const origin = { id: parent.id, kind: 'regrade', turn: null } as const;
   const { spec, provenance, task } = parent;
   return {
     ...parent,
     id,
+    salt,
     ...fingerprint({ spec, baseUrl: null, prompts: null, backend: provenance.backend, origin }, task.digest),
     parent: origin,
     provenance: { ...provenance, proctorVersion, oracleVersion: versions.oracle },

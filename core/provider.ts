@@ -36,6 +36,7 @@ const settings = {
     .string()
     .max(128)
     .regex(/^[A-Za-z_][A-Za-z0-9_]*$/, 'give the name of an environment variable, not its value')
+    .refine((name) => !/^PROCTOR_(SECRET|TOKEN|DATABASE_URL)$/.test(name), "is one of Proctor's own secrets")
     .nullable()
     .describe("The variable, in the service's environment, that holds the API key"),
   defaultModel: z.string().trim().min(1).max(256).nullable().describe('The model that the bare provider key means'),

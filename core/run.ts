@@ -64,6 +64,8 @@ export interface RunDefinition {
   parent: Parent | null;
   provenance: z.infer<typeof fixedProvenanceSchema>;
   prompts: Prompts;
+  /** Random, and never shown: what a sandbox must not foresee is derived from it. */
+  salt: string;
   createdAt: string;
 }
 

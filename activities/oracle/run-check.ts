@@ -1,8 +1,10 @@
 import type { CheckRecord } from '../../core/check.ts';
 import type { CheckDefinition } from '../../core/check-definition.ts';
 import type { NewEvent } from '../../core/events.ts';
+import { hashOf } from '../../core/fingerprint.ts';
 import { gradingSandbox, recordsOf } from '../../core/gradings.ts';
 import { limits } from '../../core/limits.ts';
+import { sandboxHistoryOf } from '../../core/sandbox-history.ts';
 import { recordFor, unmetNeed } from '../../core/score.ts';
 import { type CheckRef, done, hold, type Step } from '../../core/steps.ts';
 import { clip } from '../../core/text.ts';
@@ -32,7 +34,7 @@ export async function runCheck(context: StepContext, { check: id, snapshot }: Ch
   if (unmet) return record(unmet, '');
 
   const survival = await withSandbox(context, grading(context, snapshot), ({ sandbox }) =>
-    gradeIn(context, sandbox, check),
+    gradeAfterEarlier(context, sandbox, check, snapshot),
   );
   const { died } = survival;
   if (died) return record(recordFor(check, 'FAIL', `the sandbox died under this check: ${died.message}`), '', died);
@@ -40,8 +42,30 @@ export async function runCheck(context: StepContext, { check: id, snapshot }: Ch
   return record({ ...recordFor(check, status, detail, share), tests }, clip(output, limits.outputKeptBytes));
 }
 
-function gradeIn({ run, signal }: StepContext, sandbox: Sandbox, check: CheckDefinition): Promise<Verdict> {
-  return grade(check, new Grader(sandbox, `check.${run.task.checks.indexOf(check)}`, signal));
+/** A check may use what an earlier one built, so a sandbox that replaces a lost one first repeats those that passed. */
+async function gradeAfterEarlier(
+  context: StepContext,
+  sandbox: Sandbox,
+  check: CheckDefinition,
+  snapshot: string | undefined,
+): Promise<Verdict> {
+  const { task, events } = context.run;
+  const { since } = sandboxHistoryOf(events, gradingSandbox(snapshot));
+  for (const { id, status } of recordsOf(events.slice(0, since), snapshot)) {
+    const earlier = task.checks.find((candidate) => candidate.id === id);
+    if (earlier && status === 'PASS') await gradeIn(context, sandbox, earlier);
+  }
+  return gradeIn(context, sandbox, check);
+}
+
+async function gradeIn({ run, signal }: StepContext, sandbox: Sandbox, check: CheckDefinition): Promise<Verdict> {
+  // An earlier check may have run the submission, which must neither foresee this job's record nor choose its tests.
+  const job = `check.${hashOf([run.definition.salt, check.id]).slice(0, 16)}`;
+  if (!(await sandbox.hasStarted(job))) {
+    await sandbox.empty('/tests');
+    await sandbox.upload('/tests', await run.hiddenFiles());
+  }
+  return grade(check, new Grader(sandbox, job, signal));
 }
 
 /** A fresh sandbox, into which nothing of the agent's crosses but the snapshot of its workspace. */
@@ -54,14 +78,7 @@ function grading(context: StepContext, snapshot: string | undefined): Purpose {
     session: null,
     snapshot: snapshot ?? snapshots.last,
     protect: { globs: task.protected, from: snapshots.first },
-    folders: { '/tests': 'tests', '/logs/verifier': null },
+    folders: { '/tests': null, '/logs/verifier': null },
     env: task.verifierEnv,
-    // A check may use what an earlier one built, so a sandbox that replaces a lost one repeats those that passed.
-    async prepare(sandbox) {
-      for (const { id, status } of recordsOf(log.events, snapshot)) {
-        const check = task.checks.find((candidate) => candidate.id === id);
-        if (check && status === 'PASS') await gradeIn(context, sandbox, check);
-      }
-    },
   };
 }

@@ -47,6 +47,11 @@ export class Sandbox {
     return withDeadline(untilAborted, () => runJob(this.#connection, this.spec, job));
   }
 
+  async hasStarted(jobId: string): Promise<boolean> {
+    assertPlainName(jobId);
+    return (await this.request({ script: `has_started ${jobId}` })).length > 0;
+  }
+
   /** Drops the results of jobs that have ended, after which their ids are new again. */
   async forget(jobIds: string[]): Promise<void> {
     jobIds.forEach(assertPlainName);
@@ -56,6 +61,11 @@ export class Sandbox {
   /** Writes entries in order. Each replaces whatever is at its path, and none is written through a link below `folder`. */
   upload(folder: string, entries: readonly TreeEntry[]): Promise<void> {
     return upload(new FolderWriter(this, folder), entries);
+  }
+
+  async empty(folder: string): Promise<void> {
+    const script = `(enter ${quote(folder)} && remove_paths ./* ./.[!.]* ./..?*)`;
+    await this.request({ script, deadlineMs: transferDeadlineMs });
   }
 
   /** A relative path starts at the working directory. Anything but a readable regular file is `missing`. */

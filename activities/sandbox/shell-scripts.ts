@@ -67,6 +67,8 @@ echo "announce \${job##*/}" >&4`;
 const jobFunctions = `
 select_job() { job=${stateFolder}/$1 output=${outputFolder}/$1:output; }
 
+has_started() { select_job "$1"; [ ! -e "$job:pid" ] || echo yes; }
+
 # stage_input ID
 stage_input() { select_job "$1"; [ -e "$job:pid" ] || cat 1<>"$job:stdin"; }
 

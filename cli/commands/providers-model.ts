@@ -3,11 +3,11 @@ import type { ShownModel } from '../../api/shapes.ts';
 import { InputError } from '../../core/errors.ts';
 import type { Prices } from '../../core/pricing.ts';
 import { connect } from '../connect.ts';
-import { number } from '../numbers.ts';
+import { number, numberOrNone } from '../numbers.ts';
 import { print, table } from '../output.ts';
 
 interface Flags {
-  contextWindow?: number;
+  contextWindow?: number | 'none';
   quantization?: string;
   inputPrice?: number;
   outputPrice?: number;
@@ -20,7 +20,7 @@ export function addProviderModel(providers: Command): void {
     .command('model')
     .description("show or set a model's context window and prices, in dollars per million tokens")
     .argument('<model>', 'PROVIDER/MODEL')
-    .option('--context-window <tokens>', 'the most tokens that a request may hold', number)
+    .option('--context-window <tokens>', 'the most tokens that a request may hold, or none', numberOrNone)
     .option('--input-price <dollars>', 'for input', number)
     .option('--output-price <dollars>', 'for output', number)
     .option('--cached-input-price <dollars>', 'for input that is read from the cache', number)
@@ -29,7 +29,8 @@ export function addProviderModel(providers: Command): void {
     .action(async (name: string, flags: Flags) => {
       const client = await connect();
       const before = await client.model(name);
-      const { contextWindow, quantization } = flags;
+      const { quantization } = flags;
+      const contextWindow = flags.contextWindow === 'none' ? null : flags.contextWindow;
       const change = { contextWindow, quantization, prices: pricesFrom(flags, before.prices) };
       print(Object.keys(flags).length > 0 ? await client.model(name, change) : before, formatModel);
     });

@@ -51,8 +51,6 @@ function tellParent(message: StartMessage): void {
 }
 
 function stopOnSignals(starting: Promise<Service>): void {
-  // The signal often comes because the terminal has closed, and a failed write there must not cut the stop short.
-  process.stderr.on('error', () => {});
   let askedAt: number | undefined;
   const stop = (): void => {
     // A terminal and the npm in between may each pass on one Ctrl-C.
