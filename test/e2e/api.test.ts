@@ -69,7 +69,12 @@ test.each([
   [{ model: true, budget: { usd: 5 } }, /^400 run spec: budget.usd: .* has no known price/],
   [{ model: true, files: { '../escape': '' } }, /^400 .*inside the working directory/],
   [{ model: true, files: { a: '', 'a/b': '' } }, /^400 .*lies below "a"/],
-  [{ model: true, harness: 'parallel' }, /^400 .*"harness" must be monolithic/],
+  [{ model: true, plan: { granularity: 'fine' } }, /^400 run spec: plan: the monolithic harness makes none/],
+  [{ model: true, harness: 'parallel', plan: { source: 'reference' } }, /^400 .*has no plan.json/],
+  [{ model: true, judge: { evry: 5 } }, /^400 .*unknown key "evry"; did you mean "every"/],
+  [{ model: true, judge: { model: 'openai' } }, /^400 .*has no API key/],
+  [{ model: true, compaction: ['mask'] }, /^400 .*"tool_result_mask"/],
+  [{ agent: 'solution', rescue: true }, /^400 run spec: rescue: the solution agent uses no model/],
   [{ model: true, systemPrompt: { append: 'a', replace: 'b' } }, /^400 .*either append or replace/],
   [{ model: true, agent: 'solution' }, /^400 run spec: model: the solution agent uses no model/],
   [{ agent: 'cheat:../solution' }, /^400 .*it has cheat:exit-early, cheat:special-case/],
@@ -92,6 +97,7 @@ test.each([
   ['POST', '/v1/runs/nope/pause', undefined, /^404 there is no run/],
   ['GET', '/v1/nothing', undefined, /^404 there is no route/],
   ['POST', '/v1/providers', { key: 'openai', baseUrl: 'http://127.0.0.1/v1' }, /^409 .*exists already/],
+  ['PATCH', '/v1/providers/openai', { apiKeyEnv: 'PROCTOR_SECRET' }, /^400 .*own secrets/],
 ])('%s %s is answered with a problem document', async (method, path, body, expected) => {
   expect(await problem(await request(method, path, body))).toMatch(expected);
 });

@@ -48,7 +48,9 @@ test('the demo needs no key, says that its model is scripted, and leaves nothing
 
   const { stdout } = demo.printed;
   expect(stdout).toMatch(/hidden-tests +PASS +3\/3/);
-  expect(stdout).toMatch(/\(scripted\) +finished +5 .*4\/4 \(100%\)/);
+  expect(stdout).toContain('plan → dispatch → judge → rescue → oracle → score');
+  expect(stdout).toMatch(/unassisted +25%/);
+  expect(stdout).toMatch(/\(scripted\) +finished +14 .*4\/4 \(100%\)/);
   expect(stdout).toMatch(/proctor run .*ledger --model openai\n$/);
   expect(processes.filter(isRunning)).toEqual([]);
   expect(await home.json(['status'])).toEqual({ running: false });

@@ -1,16 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { serveScriptedModel } from '../../infra/scripted-model.ts';
 import { sessionHistories } from '../support/histories.ts';
 import { atFirst, bash, finish, held, linesCheck, turns } from '../support/scripts.ts';
-import { TestService, until } from '../support/service.ts';
+import { serviceForFile, until } from '../support/service.ts';
 
-let service: TestService;
-beforeAll(async () => {
-  service = await TestService.start({ SCRIPTED_API_KEY: 'key-from-the-environment' });
-});
-afterAll(() => service.dispose());
+const service = serviceForFile({ SCRIPTED_API_KEY: 'key-from-the-environment' });
 
 const refusal = (status: number, error: object, headers = {}) => ({ status, body: { error }, headers });
 

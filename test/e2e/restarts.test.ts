@@ -1,17 +1,13 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { databases } from '../support/postgres.ts';
 import { isRunning, processTree, signalAll } from '../support/processes.ts';
 import { bash, held, linesCheck, turns } from '../support/scripts.ts';
-import { TestService, until } from '../support/service.ts';
+import { serviceForFile, TestService, until } from '../support/service.ts';
 
-let service: TestService;
-beforeAll(async () => {
-  service = await TestService.start();
-});
-afterAll(() => service.dispose());
+const service = serviceForFile();
 
 const append = (line: number) => bash(`echo ${line} >> lines.txt`);
 

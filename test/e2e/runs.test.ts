@@ -1,16 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { runEventSchema } from '../../core/events.ts';
 import { runSchema } from '../../core/run.ts';
 import { sessionHistories } from '../support/histories.ts';
 import { bash, call, finish, linesCheck, turns, userMessages } from '../support/scripts.ts';
-import { TestService } from '../support/service.ts';
+import { serviceForFile } from '../support/service.ts';
 
-let service: TestService;
-beforeAll(async () => {
-  service = await TestService.start();
-});
-afterAll(() => service.dispose());
+const service = serviceForFile();
 
 describe('the reference agent', () => {
   test("is sent the spec's options, and its run records where it came from", async () => {
@@ -24,7 +20,15 @@ describe('the reference agent', () => {
     const [{ body }] = model.requests;
     expect(body).toMatchObject({ model: 'model', temperature: 0.7, top_p: 0.9, max_tokens: 99, seed: 7 });
     expect(body.messages[0].content).toMatch(/^You are a software engineer.*Be brief\..*Use tabs\.$/s);
-    expect(body.tools.map((tool) => tool.function.name)).toEqual(['bash', 'read', 'write', 'edit', 'finish']);
+    expect(body.tools.map((tool) => tool.function.name)).toEqual([
+      'bash',
+      'read',
+      'write',
+      'edit',
+      'finish',
+      'record_lesson',
+      'recall_tool_output',
+    ]);
     expect(userMessages(model.requests[0])).toEqual(['Do the work.']);
     expect((await service.results(run.id))[0].text).toBe('Use tabs.A note.');
     expect((await service.client.diff(run.id)).toString().match(/^\+\+\+ .*/gm)).toEqual(['+++ b/new.txt']);
@@ -86,7 +90,7 @@ describe('the reference agent', () => {
     const odd = { text: 'nul \0 half \ud83d', ...bash(`printf 'a\\0b\\377c'`) };
     const model = await service.model(turns(odd, bash('head -c 3000000 /dev/zero | tr "\\0" x'), bash('yes')));
 
-    const run = await service.run({ model: model.name });
+    const run = await service.run({ model: model.name, compaction: [] });
 
     const [bytes, large, endless] = await service.results(run.id);
     expect(run.stopReason).toBe('done');
@@ -162,7 +166,7 @@ describe('a budget', () => {
     const model = await service.model(() => bash('printf %04000d 0'));
     await service.client.model(model.name, { contextWindow: 3000 });
 
-    const run = await service.run({ model: model.name });
+    const run = await service.run({ model: model.name, compaction: [] });
 
     expect(run).toMatchObject({ stopReason: 'context', score: { percent: 100 } });
     expect(Math.max(...(await service.events(run.id, 'reply')).map((reply) => reply.usage.inputTokens))).toBeLessThan(

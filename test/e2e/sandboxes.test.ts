@@ -49,6 +49,42 @@ describe.each(backends)('on $name', ({ name, env }) => {
     expect(score.percent).toBe(100);
   });
 
+  test('a submission cannot link to hidden files, rewrite them, or forge the record of a later check', async () => {
+    const forge = `for n in 0 1 2 3 4; do j=/.proctor/check.$n; echo 1 > $j:pid; echo 'none exited 0 0 0' > $j:result; done`;
+    const submission = `echo true > /tests/hard.sh; touch /tests/hook; ${forge}`;
+    const model = await service.model(
+      turns(
+        bash('ln -s ../tests/answer out; ln -s /bin/sh shell'),
+        call('write', { path: 'sub.sh', content: submission }),
+      ),
+    );
+    const checks = Object.entries({
+      runs: './shell sub.sh',
+      link: 'cmp out /tests/answer',
+      rewritten: 'sh /tests/hard.sh',
+      added: 'test -e /tests/hook',
+      forged: 'false',
+    }).map(([id, run]) => ({ id, kind: 'command', run }));
+    const task = await service.task({ checks }, { 'tests/answer': '42', 'tests/hard.sh': 'false' });
+
+    const run = await service.run({ task, model: model.name });
+
+    expect(run.checks.map(({ status }) => status)).toEqual(['PASS', 'FAIL', 'FAIL', 'FAIL', 'FAIL']);
+  });
+
+  test('a submission that wrecks each grading sandbox fails its checks, and takes none out of the score', async () => {
+    const wreck = 'chmod 0 /; rm -rf /bin /usr/bin';
+    const checks = [
+      { id: 'passes', kind: 'command', run: `(sleep 0.5; ${wreck}) >/dev/null 2>&1 &` },
+      { id: 'slow', kind: 'command', run: 'sleep 1; echo late' },
+      { id: 'hard', kind: 'command', run: 'sleep 1; false', weight: 8 },
+    ];
+
+    const run = await service.run({ task: await service.task({ checks }), agent: 'nothing' });
+
+    expect(run).toMatchObject({ error: null, score: { possible: 10, percent: 10 } });
+  });
+
   test('a sandbox that is removed between turns, and again under a command, is restored', async () => {
     const second = held(bash('echo 2 >> lines.txt'));
     const third = { calls: [...bash('echo 3 >> lines.txt').calls, ...bash('sleep 1.5; echo 4 >> lines.txt').calls] };
@@ -80,7 +116,7 @@ describe.each(backends)('on $name', ({ name, env }) => {
     await removeSandbox(id);
 
     expect((await service.ended(id)).score.percent).toBe(100);
-    expect(await service.events(id, 'restored')).toMatchObject([{ session: null }]);
+    expect(await service.events(id, 'restored')).toMatchObject([{ sandbox: 'grading' }]);
   });
 
   test('an agent that wrecks its sandbox loses that turn, and its session at the third time', async () => {

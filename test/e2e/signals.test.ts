@@ -1,14 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { sessionHistories } from '../support/histories.ts';
 import { bash, finish, held, linesCheck, turns, userMessages } from '../support/scripts.ts';
-import { TestService, until } from '../support/service.ts';
+import { serviceForFile, until } from '../support/service.ts';
 
-let service: TestService;
-beforeAll(async () => {
-  service = await TestService.start({ PROCTOR_CONCURRENCY: '1' });
-});
-afterAll(() => service.dispose());
+const service = serviceForFile({ PROCTOR_CONCURRENCY: '1' });
 
 describe('an intervention', () => {
   test("from Temporal's own command line steers the agent, once, and stays in the transcript", async () => {
@@ -104,7 +100,7 @@ describe('a pause', () => {
 test('signals that come while the session continues as new are neither lost nor doubled', async () => {
   let steering = true;
   const model = await service.model(() => (steering ? bash('true') : finish()));
-  const id = await service.submit({ model: model.name });
+  const id = await service.submit({ model: model.name, judge: false });
 
   const sent = [];
   while (model.requests.length < 50) {

@@ -1,12 +1,15 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { serveScriptedModel } from '../../infra/scripted-model.ts';
+import { cast } from '../support/cast.ts';
 import { sessionHistories } from '../support/histories.ts';
 import { bash, finish, linesCheck } from '../support/scripts.ts';
 import { TestService } from '../support/service.ts';
 
 test('a run of 2,000 turns finishes, and no history grows with it', async () => {
   const service = await TestService.start();
-  const model = await serveScriptedModel(({ turn }) => (turn < 2000 ? bash(`echo ${turn} >> lines.txt`) : finish()));
+  const model = await serveScriptedModel(
+    cast({ main: ({ turn }) => (turn < 2000 ? bash(`echo ${turn} >> lines.txt`) : finish()) }),
+  );
   onTestFinished(() => service.dispose().then(model.close));
   await service.client.addProvider({ key: 'scripted', baseUrl: model.baseUrl, scripted: true });
   const task = await service.task({ checks: [linesCheck(1999)] });

@@ -7,6 +7,23 @@ import { TestService, until } from './service.ts';
 const lines = 29;
 const kills = 10;
 
+export function killMoments(seed: number, numRuns: number) {
+  return fc.sample(fc.noBias(fc.record({ afterMs: fc.nat(450), tree: fc.boolean() })), { seed, numRuns });
+}
+
+/** Gives the milliseconds from the restart until the run, which must still be at work, has made progress. */
+export async function killAndRestart(service: TestService, id: string, { tree }: { tree: boolean }) {
+  const steps = ['session_started', 'reply', 'results', 'checkpoint', 'merged', 'smoke'];
+  const committed = async () => (await service.events(id)).filter(({ type }) => steps.includes(type)).length;
+  expect((await service.client.run(id)).stopReason).toBeNull();
+  await service.kill({ tree });
+  const restart = Date.now();
+  await service.start();
+  const before = await committed();
+  await until(async () => (await committed()) > before);
+  return Date.now() - restart;
+}
+
 /** One run of 30 turns, during which the service gets SIGKILL at seeded random moments. */
 export async function survivesKills(env: Record<string, string>, seed: number) {
   const service = await TestService.start(env);
@@ -16,25 +33,17 @@ export async function survivesKills(env: Record<string, string>, seed: number) {
     await sleep(120);
     return turn <= lines ? bash(`sleep 0.1; echo ${turn} >> lines.txt; sleep 0.1`) : finish();
   });
-  const id = await service.submit({ task: await service.task({ checks: [linesCheck(lines)] }), model: model.name });
-  const committed = async () =>
-    (await service.events(id)).filter(({ type }) => type === 'reply' || type === 'results').length;
-
-  const moments = fc.sample(fc.noBias(fc.record({ afterMs: fc.nat(450), tree: fc.boolean() })), {
-    seed,
-    numRuns: kills,
+  const id = await service.submit({
+    task: await service.task({ checks: [linesCheck(lines)] }),
+    model: model.name,
+    judge: false,
   });
+
   const recoveries = [];
   await until(() => model.requests.length > 0);
-  for (const { afterMs, tree } of moments) {
-    await sleep(afterMs);
-    expect((await service.client.run(id)).phase).toBe('dispatch');
-    await service.kill({ tree });
-    const restart = Date.now();
-    await service.start();
-    const before = await committed();
-    await until(async () => (await committed()) > before);
-    recoveries.push(Date.now() - restart);
+  for (const moment of killMoments(seed, kills)) {
+    await sleep(moment.afterMs);
+    recoveries.push(await killAndRestart(service, id, moment));
   }
 
   const run = await service.ended(id);

@@ -40,3 +40,10 @@ export function userMessages({ body }: ScriptedRequest): string[] {
 export function linesCheck(count: number) {
   return { id: 'each-line-once', kind: 'command', run: `test "$(cat lines.txt)" = "$(seq ${count})"` };
 }
+
+export function toolResults({ body }: ScriptedRequest): string[] {
+  return body.messages.filter(({ role }) => role === 'tool').map(({ content }) => content);
+}
+
+/** A check, named after its file, that passes if the file is there. */
+export const fileCheck = (name: string) => ({ id: name, kind: 'command', run: `test -f ${name}` });

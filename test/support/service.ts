@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { Connection, Client as TemporalClient } from '@temporalio/client';
 import { stringify as toToml } from 'smol-toml';
-import { vi } from 'vitest';
+import { afterAll, beforeAll, vi } from 'vitest';
 import type { Backend } from '../../activities/sandbox/backend.ts';
 import { packFolder } from '../../activities/tasks/pack-folder.ts';
 import { Client } from '../../api/client.ts';
@@ -153,4 +153,12 @@ export class TestService extends Home {
     const options = { env: { HOME: this.scratch, TEMPORAL_ADDRESS: this.file.temporalAddress } };
     return promisify(execFile)(await findProgram('temporal'), args, options);
   }
+}
+
+/** A service that is up for all the tests of a file. */
+export function serviceForFile(env = {}): TestService {
+  const service = new TestService(env);
+  beforeAll(() => service.start());
+  afterAll(() => service.dispose());
+  return service;
 }

@@ -3,6 +3,7 @@ import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { historyToJSON } from '@temporalio/common/proto-utils';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { cast, plans } from '../support/cast.ts';
 import { historiesOf } from '../support/histories.ts';
 import { atFirst, bash, finish, held, turns } from '../support/scripts.ts';
 import { TestService, until } from '../support/service.ts';
@@ -73,9 +74,29 @@ test('errored', async () => {
 });
 
 test('long', async () => {
-  const model = await service.model(() => bash('true'));
+  const model = await service.model(cast({ main: () => bash('true') }));
   const run = await service.run({ model: model.name, budget: { turns: 44 } });
 
   expect((await historiesOf(service.temporal(), `${run.id}/main`)).length).toBe(2);
   await save('long', run.id);
+});
+
+test('supervised', async () => {
+  const script = cast({
+    planner: plans({ a: [], b: [] }),
+    a: () => bash('echo a > clash; seq 1000 1999'),
+    b: turns(bash('echo b > clash')),
+    summary: () => ({ text: 'Done: nothing.' }),
+    integration: ({ turn }) => bash(`touch ${turn}`),
+    rescue: turns(bash('touch rescued')),
+  });
+  const model = await service.model(script);
+  await service.client.model(model.name, { contextWindow: 5000 });
+  const spec = { harness: 'parallel', budget: { turns: 13 }, judge: { every: 3 }, rescue: true };
+  const task = await service.task({ smoke: 'true' });
+  const run = await service.run({ task, model: model.name, ...spec, compaction: ['structured_eviction'] });
+
+  expect(run.compaction.passes * run.checkpoints.total).toBeGreaterThan(0);
+  expect(run.sessions.map(({ id }) => id)).toEqual(expect.arrayContaining(['fix-1', 'rescue-integration']));
+  await save('supervised', run.id);
 });
