@@ -4,13 +4,14 @@ import { conclusionOf } from '../../core/conclusion.ts';
 import type { NewEvent, RunError } from '../../core/events.ts';
 import { recordFor } from '../../core/score.ts';
 import { event, logOf } from '../support/events.ts';
+import { bash, finish, TestRun } from '../support/test-run.ts';
 
 const builds = { id: 'builds', weight: 1, needs: [] };
 const tests = { id: 'tests', weight: 3, needs: [] };
 
-const started = [event('sandbox_started'), event('session_started')];
+const started = [event('session_assigned'), event('sandbox_started'), event('session_started')];
 const stopped = [...started, event('session_ended')];
-const grading = event('sandbox_started', { session: null });
+const grading = event('sandbox_started', { sandbox: 'grading' });
 
 function checked(check: typeof builds, status: CheckStatus): NewEvent {
   return event('check', { check: recordFor(check, status, '') });
@@ -92,4 +93,19 @@ test('an outage does not lift a check out of the denominator when the submission
   );
   expect(checks.map((check) => check.status)).toEqual(['NOT_ATTEMPTED', 'FAIL', 'INFRA']);
   expect(score.possible).toBe(9);
+});
+
+test.each([
+  ['the percent of the snapshot before the rescue', 'rescued', [builds, tests], 25],
+  ["the run's own percent when the rescue changed nothing", 'before', [], 100],
+  ['null when that snapshot was not graded to the end', 'rescued', [builds], null],
+])('score.unassisted is %s', (_, snapshot, graded, unassisted) => {
+  const run = new TestRun({ rescue: true }).wave().turn('main', [bash], { snapshot: 'before' }).end('main', 'turns');
+  run.rescue('main').turn('rescue-main', [finish], { snapshot });
+  run.append(checked(builds, 'PASS'), checked(tests, 'PASS'));
+  for (const check of graded) {
+    const record = recordFor(check, check === builds ? 'PASS' : 'FAIL', '');
+    run.append({ type: 'snapshot_check', snapshot: 'before', check: record, output: '' });
+  }
+  expect(conclusionOf([builds, tests], run.status, run.events).score).toMatchObject({ percent: 100, unassisted });
 });

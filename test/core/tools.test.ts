@@ -1,8 +1,11 @@
 import { expect, test } from 'vitest';
-import { readToolCall } from '../../core/tools.ts';
+import { readToolCall, toolNamesFor } from '../../core/tools.ts';
+import { definitionOf } from '../support/test-run.ts';
+
+const offered = toolNamesFor(definitionOf({}).spec, 'main');
 
 function read(name: string, input: Record<string, unknown>, malformed?: string): ReturnType<typeof readToolCall> {
-  return readToolCall({ type: 'tool-call', id: 'call', name, input, malformed });
+  return readToolCall({ type: 'tool-call', id: 'call', name, input, malformed }, offered);
 }
 
 test.each([
@@ -12,6 +15,8 @@ test.each([
   ['write', { path: 'empty', content: '' }],
   ['write', { path: 'binary', content: 'a\0b' }],
   ['edit', { path: 'a.js', old: ' ', new: '' }],
+  ['record_lesson', { text: 'Use pnpm.' }],
+  ['recall_tool_output', { id: 'call-1' }],
   ['finish', { status: 'done', summary: '' }],
   ['finish', { status: 'partial', summary: 'half' }],
   ['finish', { status: 'blocked', summary: 'no compiler' }],
@@ -34,15 +39,25 @@ test.each([
   ['write', { path: 'a', content: null }, 'content'],
   ['edit', { path: 'a', old: '', new: 'b' }, 'old'],
   ['edit', { path: 'a', old: 'b' }, 'new'],
+  ['record_lesson', { text: ' ' }, 'text'],
   ['finish', { status: 'success', summary: '' }, 'status'],
 ])('%s refuses %j, and names %s', (name, input, field) => {
   expect(read(name, input)).toEqual({ problem: expect.stringContaining(`nothing was run. ${field}: `) });
 });
 
-test.each(['Bash', '', 'constructor', '__proto__'])('a call to %j is told which tools there are', (name) => {
-  expect(read(name, { command: 'ls' })).toEqual({ problem: expect.stringMatching(/no tool named.*bash, read/) });
-});
+test.each(['Bash', '', 'constructor', '__proto__', 'submit_plan'])(
+  'a call to %j is told which tools there are',
+  (name) => {
+    expect(read(name, { command: 'ls' })).toEqual({ problem: expect.stringMatching(/no tool named.*bash, read/) });
+  },
+);
 
 test.each(['{"command": "l', ''])('the malformed arguments %j are named as such', (malformed) => {
   expect(read('bash', {}, malformed)).toEqual({ problem: expect.stringContaining('not a valid JSON object') });
+});
+
+test('a tool is offered only with its option, and the planner submits a plan instead of writing or finishing', () => {
+  const { spec } = definitionOf({ lessons: false, compaction: ['tool_result_mask'] });
+  expect(toolNamesFor(spec, 'subtask')).toEqual(['bash', 'read', 'write', 'edit', 'finish']);
+  expect(toolNamesFor(spec, 'plan')).toEqual(['bash', 'read', 'submit_plan']);
 });
