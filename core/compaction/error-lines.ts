@@ -1,5 +1,7 @@
 const errorLine =
   /error|fail|exception|traceback|panic|fatal|assert|denied|not found|no such|undefined|cannot|segmentation|\bERR\b|^\s*(not ok|E {2}|[✖✗×])/i;
+/** Tests are often named for the errors that they provoke, and those that pass would crowd out the one that failed. */
+const passedTest = /^\s*(ok \d|[✔✓√]|(--- )?PASS\b|PASSED )| (PASSED|\.\.\. ok)\s*(\[ *\d+%\]\s*)?$/;
 
 const longestLine = 300;
 const markerCharacters = 32;
@@ -39,7 +41,8 @@ export function extractErrorLines(text: string, longest: number): string {
 /** The line, or of a long one the part around its error; empty if it has none. */
 function errorIn(line: string): string {
   const at = line.search(errorLine);
-  if (at === -1 || line.length <= longestLine) return at === -1 ? '' : line;
+  if (at === -1) return '';
+  if (line.length <= longestLine) return passedTest.test(line) ? '' : line;
   const start = Math.max(0, at - longestLine / 3);
   return `…${line.slice(start, start + longestLine)}…`;
 }
