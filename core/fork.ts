@@ -48,7 +48,8 @@ export function forkLog(
     (event) => !('runTurn' in event) || event.runTurn === turn,
   );
   if (!point || turn > complete) {
-    throw new InputError(`run ${parent} has ${complete} complete turns, so it cannot be forked after turn ${turn}`);
+    const turns = `${complete} complete ${complete === 1 ? 'turn' : 'turns'}`;
+    throw new InputError(`run ${parent} has ${turns}, so it cannot be forked after turn ${turn}`);
   }
 
   const conversationOf = conversations(events);
@@ -101,10 +102,14 @@ function throughTurn(
   const last = log.findLast(({ event }) => event.type === 'results' && event.runTurn <= turn)?.event ?? point;
   const endOfPoint = endOfCommit(point.seq);
   const closed = new Set<string>();
-  return log.slice(0, endOfCommit(last.seq)).filter(({ event }) => {
+  let isKept = true;
+  return log.slice(0, endOfCommit(last.seq)).filter(({ key, event }) => {
     if (event.seq > endOfPoint) closed.add(conversationOf(point.session));
     if (event.type === 'reply' && event.runTurn > turn) closed.add(conversationOf(event.session));
-    return inherited.has(event.type) && !('session' in event && closed.has(conversationOf(event.session ?? '')));
+    // A change of phase names no session, and stays or goes with the rescue that it was committed with.
+    if (event.type === 'phase' && key === null) return isKept;
+    isKept = inherited.has(event.type) && !('session' in event && closed.has(conversationOf(event.session ?? '')));
+    return isKept;
   });
 }
 
