@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { type CheckRecord, checkStatusSchema } from './check.ts';
-import type { RunEvent } from './events.ts';
+import type { EventOf, RunEvent } from './events.ts';
 import { recordsOf } from './gradings.ts';
 import type { RunRecord } from './run.ts';
 import { runStateSchema, stateOf } from './run-status.ts';
@@ -13,7 +13,9 @@ const pointSchema = z.object({
   percent: z.number().nullable().describe('Null until every check of the snapshot has been measured'),
   checks: z.array(z.object({ id: z.string(), status: checkStatusSchema, earned: z.number() })),
   won: z.array(z.string()).describe('The checks that earn more than in the snapshot that this one was made from'),
-  lost: z.array(z.string()).describe('Those that earn less'),
+  lost: z
+    .array(z.string())
+    .describe('Those that earn less; at a merge, less than before its wave or in any subtask of it'),
 });
 
 export const scoreByTurnSchema = z
@@ -31,6 +33,8 @@ interface Change {
   session: string | null;
   snapshot: string;
   before: string | null;
+  /** The snapshots that a merge joined. */
+  branches?: string[];
 }
 
 /** Each state that a run's workspaces went through. */
@@ -38,10 +42,13 @@ export function changesOf(events: readonly RunEvent[]): Change[] {
   const changes: Change[] = [];
   const tips = new Map<string, string>();
   const waveStarts = new Map<number, string | null>();
+  const subtasks = new Map<string, EventOf<'session_assigned'>>();
   let turn = 0;
   for (const event of events) {
     if (event.type === 'reply') turn = event.runTurn;
     if (event.type === 'session_assigned' && event.kind === 'subtask') waveStarts.set(event.wave, event.from);
+    // A rescue replaces the session that it rescues.
+    if (event.type === 'session_assigned' && event.subtask) subtasks.set(event.subtask, event);
     if (event.type === 'session_started' && changes.length === 0) {
       changes.push({ turn: 0, session: null, snapshot: event.snapshot, before: null });
     }
@@ -50,8 +57,10 @@ export function changesOf(events: readonly RunEvent[]): Change[] {
       changes.push({ turn: runTurn, session, snapshot, before: tips.get(session) ?? null });
     }
     if (event.type === 'merged') {
+      const ofWave = [...subtasks.values()].filter(({ wave }) => wave === event.wave);
+      const branches = ofWave.flatMap(({ session }) => tips.get(session) ?? []);
       const before = waveStarts.get(event.wave) ?? changes[0]?.snapshot ?? null;
-      changes.push({ turn, session: null, snapshot: event.snapshot, before });
+      changes.push({ turn, session: null, snapshot: event.snapshot, before, branches });
     }
     if (event.type === 'session_started' || event.type === 'results') tips.set(event.session, event.snapshot);
   }
@@ -67,14 +76,17 @@ export function scoreByTurn(run: { id: string; events: readonly RunEvent[] }, re
       ? accountFor(task.checks, records)
       : [];
   };
-  const points = changesOf(run.events).map(({ before, ...point }) => {
-    const [now, earlier] = [measured(point.snapshot), measured(before)];
-    const moved = (direction: number): string[] =>
+  const points = changesOf(run.events).map(({ before, branches = [], ...point }) => {
+    const now = measured(point.snapshot);
+    const moved = (direction: number, from: CheckRecord[][]): string[] =>
       now
-        .filter(({ earned }, index) => Math.sign(earned - (earlier[index]?.earned ?? earned)) === direction)
+        .filter(({ earned }, index) =>
+          from.some((earlier) => Math.sign(earned - (earlier[index]?.earned ?? earned)) === direction),
+        )
         .map(({ id }) => id);
+    const [won, lost] = [moved(1, [measured(before)]), moved(-1, [before, ...branches].map(measured))];
     const checks = now.map(({ id, status, earned }) => ({ id, status, earned }));
-    return { ...point, percent: score(now).percent, checks, won: moved(1), lost: moved(-1) };
+    return { ...point, percent: score(now).percent, checks, won, lost };
   });
   return { run: run.id, gradedBy: regrade.definition.id, state: stateOf(status), points };
 }
