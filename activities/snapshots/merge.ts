@@ -22,26 +22,30 @@ export async function mergeSnapshots(
   branches: readonly Branch[],
 ): Promise<{ snapshot: string; conflicts: Conflict[] }> {
   const original = await store.readTree(base);
-  const changedBy = new Map<ByteString, string[]>();
-  const details = new Map<ByteString, string[]>();
+  const changedBy = new Map<ByteString, Set<string>>();
+  const details = new Map<ByteString, Set<string>>();
   let snapshot = base;
   for (const { name, snapshot: tip } of branches) {
     const theirs = await store.readTree(tip);
     const merge = new Merge(store, await store.readTree(snapshot), name, (path, detail) => {
-      details.set(path, [...new Set([...(details.get(path) ?? []), detail])]);
-      if (!changedBy.get(path)?.includes(name)) changedBy.set(path, [...(changedBy.get(path) ?? []), name]);
+      addTo(details, path, detail);
+      addTo(changedBy, path, name);
     });
     for (const path of new Set([...original.keys(), ...theirs.keys()])) {
       if (isSame(original.get(path), theirs.get(path))) continue;
-      const earlier = changedBy.get(path) ?? [];
-      changedBy.set(path, [...earlier, name]);
+      const earlier = [...(changedBy.get(path) ?? [])].filter((other) => other !== name);
+      for (const changed of [...ancestorsOf(path), path]) addTo(changedBy, changed, name);
       await merge.take(path, original.get(path), theirs.get(path), earlier.join(' and '));
     }
-    snapshot = await store.writeTree(snapshot, merge.finish());
+    snapshot = await store.writeTree(snapshot, merge.finish(original));
   }
   const conflicts = [...details]
     .sort(([a], [b]) => (a < b ? -1 : 1))
-    .map(([path, all]) => ({ path: toText(path), subtasks: changedBy.get(path) ?? [], detail: all.join('; ') }));
+    .map(([path, all]) => ({
+      path: toText(path),
+      subtasks: [...(changedBy.get(path) ?? [])],
+      detail: [...all].join('; '),
+    }));
   return { snapshot, conflicts };
 }
 
@@ -74,12 +78,14 @@ class Merge {
   }
 
   /** One side may have deleted or replaced a folder that the other added to. */
-  finish(): Tree {
+  finish(original: Tree): Tree {
     const { tree } = this;
     for (const folder of new Set([...tree.keys()].flatMap(ancestorsOf))) {
       const entry = tree.get(folder);
-      if (entry && entry.kind !== 'folder') this.setAside(folder, entry, 'merged');
-      if (entry?.kind !== 'folder') tree.set(folder, usualFolder);
+      if (entry?.kind === 'folder') continue;
+      if (entry) this.setAside(folder, entry, 'merged');
+      const before = original.get(folder);
+      tree.set(folder, before?.kind === 'folder' ? before : usualFolder);
     }
     return tree;
   }
@@ -94,7 +100,9 @@ class Merge {
   ): Promise<boolean> {
     if (ours.kind !== 'file' || theirs.kind !== 'file') return false;
     const before = base?.kind === 'file' ? base : undefined;
-    const mode = ours.mode === before?.mode ? theirs.mode : ours.mode;
+    // Each permission that either side changed is changed.
+    const baseMode = before?.mode ?? 0o644;
+    const mode = baseMode ^ ((ours.mode ^ baseMode) | (theirs.mode ^ baseMode));
     if (ours.blob === before?.blob || theirs.blob === before?.blob || ours.blob === theirs.blob) {
       const { blob, size } = ours.blob === before?.blob ? theirs : ours;
       this.tree.set(path, { kind: 'file', mode, blob, size });
@@ -111,13 +119,18 @@ class Merge {
   }
 
   private setAside(path: ByteString, entry: Entry, suffix: string): void {
-    // A name has at most 255 bytes.
-    const stem = path.slice(0, path.lastIndexOf('/') + 201);
+    // A name has at most 255 bytes, and one that ends in half a character could not be typed.
+    const cut = path.slice(0, path.lastIndexOf('/') + 201);
+    const stem = cut === path ? path : cut.replace(/[\xc0-\xff][\x80-\xbf]*$/, '');
     let beside = `${stem}~${suffix}`;
     for (let count = 2; this.tree.has(beside); count += 1) beside = `${stem}~${suffix}-${count}`;
     this.tree.set(beside, entry);
     this.conflict(path, `the versions cannot be merged, and another is kept as ${JSON.stringify(toText(beside))}`);
   }
+}
+
+function addTo(sets: Map<ByteString, Set<string>>, path: ByteString, value: string): void {
+  sets.set(path, (sets.get(path) ?? new Set<string>()).add(value));
 }
 
 function isSame(a: Entry | undefined, b: Entry | undefined): boolean {
