@@ -46,13 +46,16 @@ export function useDatabase(kind: DatabaseKind): DatabaseBed {
 interface RunFacts {
   task?: { name: string; digest: string };
   provider?: string | null;
+  judge?: string;
+  parent?: RunDefinition['parent'];
 }
 
 /** Stores the task, and gives a run of it that has only the fields which the queries read. */
 export async function draftRun(db: Database, facts: RunFacts = {}): Promise<RunDefinition> {
-  const { task = { name: 'task', digest: 'digest' }, provider = null } = facts;
+  const { task = { name: 'task', digest: 'digest' }, provider = null, judge, parent = null } = facts;
   await saveTask(db, task as Task, Buffer.from('archive'));
-  return { id: `run-${randomUUID()}`, task, provenance: { provider } } as RunDefinition;
+  const provenance = { provider, judge: judge ? { provider: judge } : null };
+  return { id: `run-${randomUUID()}`, task, parent, provenance } as RunDefinition;
 }
 
 /** Stores a new run, and gives its empty log. */

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
 import { NotFoundError } from '../../../core/errors.ts';
+import { type Blob, readBlobs, saveBlobs } from '../../../db/blobs.ts';
+import { RunLog } from '../../../db/run-log.ts';
 import { findSubmittedRun, getRun, insertRun, listRuns, type RunFilter, unfinishedRunIds } from '../../../db/runs.ts';
 import { event } from '../../support/events.ts';
 import { addRun, type DatabaseBed, draftRun, times } from '../database-bed.ts';
@@ -65,5 +67,37 @@ export function runsContract(bed: DatabaseBed): void {
       expect(await list({ provider: 'states', state: state as RunFilter['state'] })).toEqual([log.runId]);
     }
     expect(await unfinishedRunIds(bed.db, { provider: 'states' })).toEqual(ids.slice(0, 3));
+  });
+
+  test("the judge's provider is in use like the agent's, and a regrade uses neither", async () => {
+    const providers = { provider: 'of-agent', judge: 'of-judge' };
+    const { runId } = await addRun(bed.db, providers);
+    await addRun(bed.db, { ...providers, parent: { id: runId, kind: 'regrade', turn: null } });
+
+    expect(await unfinishedRunIds(bed.db, { provider: 'of-agent' })).toEqual([runId]);
+    expect(await unfinishedRunIds(bed.db, { provider: 'of-judge' })).toEqual([runId]);
+  });
+
+  test("a run with a parent begins with its log, and has its own copy of the parent's blobs", async () => {
+    const save = (owner: string, blob: Blob): Promise<void> => bed.db.transaction((tx) => saveBlobs(tx, owner, [blob]));
+    const parent = await addRun(bed.db);
+    await parent.append([event('session_assigned'), event('session_started')], { key: 'start' });
+    await parent.append(times(450, (index) => event('intervention', { message: `\0${index}` })));
+    await save(parent.runId, { name: 'pack', content: Buffer.alloc(1_000_001) });
+    const inherited = await RunLog.read(bed.db, parent.runId);
+    const fork = await draftRun(bed.db, { parent: { id: parent.runId, kind: 'fork', turn: 0 } });
+    await insertRun(bed.db, fork, { idempotencyKey: null, requestHash: 'hash' }, inherited);
+    await save(parent.runId, { name: 'later', content: Buffer.of(1) });
+
+    expect(await RunLog.read(bed.db, fork.id)).toEqual(inherited);
+    expect((await getRun(bed.db, fork.id)).status).toEqual(parent.status);
+    const sizes = [];
+    for await (const { name, content } of readBlobs(bed.db, fork.id)) sizes.push([name, content.length]);
+    expect(sizes).toEqual([['pack', 1_000_001]]);
+
+    const log = new RunLog(bed.db, fork.id);
+    expect(await log.append([event('queued')], { key: 'start' })).toBe(false);
+    expect(await log.append([event('queued')])).toBe(true);
+    expect(await RunLog.read(bed.db, parent.runId)).toEqual(inherited);
   });
 }
