@@ -35,6 +35,11 @@ export function metersOf(budget: Budget, spent: Spend): Meter[] {
   return units.flatMap((unit) => (budget[unit] === undefined ? [] : { unit, used: spent[unit], limit: budget[unit] }));
 }
 
+/** From 80% of a limit, what is left has to be spent with care. */
+export function isNearlySpent({ used, limit }: Meter): boolean {
+  return used >= tidy(limit * 0.8);
+}
+
 export function describeMeter({ unit, used, limit }: Meter): string {
   return `${Number(used.toFixed(4))} of ${Number(limit.toFixed(4))} ${unitNames[unit]}`;
 }

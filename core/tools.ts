@@ -77,7 +77,7 @@ export function readToolCall(call: ToolCall, offered: readonly ToolName[]): Tool
   if (call.malformed !== undefined) {
     return { problem: 'The arguments were not a valid JSON object, so nothing was run. Send the call again.' };
   }
-  const given = Object.fromEntries(Object.entries(call.input).filter(([, value]) => value !== null));
+  const given: unknown = JSON.parse(JSON.stringify(call.input), (_, value) => value ?? undefined);
   const parsed = tools[call.name as ToolName].safeParse(given);
   if (parsed.success) return { name: call.name, input: parsed.data } as ToolRequest;
   const causes = parsed.error.issues.slice(0, 10).map((issue) => `${issue.path.join('.')}: ${issue.message}`);

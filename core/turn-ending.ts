@@ -1,3 +1,4 @@
+import { isNearlySpent } from './budget.ts';
 import { toolCallsOf } from './conversation.ts';
 import type { NewEvent, ToolResult } from './events.ts';
 import { lessonText } from './harness/lessons.ts';
@@ -7,7 +8,6 @@ import { type Session, sessionOf } from './session.ts';
 import { metersFor, type Stop, stopAfter } from './stopping.ts';
 
 const deathsAllowed = 3;
-const planNowFrom = 0.8;
 
 const replacedNotice =
   '[The sandbox was replaced before this turn. The working directory is as you left it, but running processes and files outside it are gone.]';
@@ -55,7 +55,7 @@ function reminderFor(run: RunRecord, { assignment }: Session, results: readonly 
   const { prompts } = run.definition;
   if (assignment.kind !== 'plan') return results.length === 0 ? prompts.reminder : undefined;
   const isLate = metersFor(run, assignment.session).some(
-    ({ unit, used, limit }) => used >= limit * planNowFrom || (unit === 'turns' && used + 1 >= limit),
+    (meter) => isNearlySpent(meter) || (meter.unit === 'turns' && meter.used + 1 >= meter.limit),
   );
   return results.length === 0 || isLate ? prompts.planNow : undefined;
 }

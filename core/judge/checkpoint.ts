@@ -1,4 +1,4 @@
-import { describeMeter } from '../budget.ts';
+import { describeMeter, isNearlySpent } from '../budget.ts';
 import { assumedWindow, charactersPerToken } from '../compaction/size.ts';
 import type { NewEvent } from '../events.ts';
 import { sessionIds } from '../harness/assignment.ts';
@@ -12,7 +12,6 @@ import type { Metering } from '../usage.ts';
 import { intervalAfter, nextCheckpoint } from './cadence.ts';
 import { readVerdict } from './verdict.ts';
 
-const triageFrom = 0.8;
 const turnsShown = 10;
 const longestPrompt = 48_000;
 const longestGuidance = 2000;
@@ -49,7 +48,7 @@ export function questionFor(run: RunRecord, session: Session, diff: string): Que
   const { task, definition } = run;
   const room = promptRoom(run);
   const meters = metersFor(run, session.assignment.session);
-  const triage = meters.some(({ used, limit }) => used >= limit * triageFrom);
+  const triage = meters.some(isNearlySpent);
   const budget = meters.map((meter) => `${meter.of === 'run' ? 'The run' : 'This session'}: ${describeMeter(meter)}`);
   const { goal, criterion } = aimOf(run, session);
   const last = session.turns.length;

@@ -61,3 +61,14 @@ test('a tool is offered only with its option, and the planner submits a plan ins
   expect(toolNamesFor(spec, 'subtask')).toEqual(['bash', 'read', 'write', 'edit', 'finish']);
   expect(toolNamesFor(spec, 'plan')).toEqual(['bash', 'read', 'submit_plan']);
 });
+
+test('null counts as absent inside a plan too', () => {
+  const subtask = { id: 'a', goal: 'Go.', criterion: 'Gone.' };
+  const call = {
+    type: 'tool-call',
+    id: 'call',
+    name: 'submit_plan',
+    input: { subtasks: [{ ...subtask, deps: null }] },
+  } as const;
+  expect(readToolCall(call, ['submit_plan'])).toMatchObject({ input: { subtasks: [{ ...subtask, deps: [] }] } });
+});

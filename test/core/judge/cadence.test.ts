@@ -56,7 +56,7 @@ test('only OFF TRACK reaches the agent and the lessons, and every checkpoint is 
   expect(run.status).toMatchObject({ lessons: [{ text: 'Run the tests.' }], checkpoints: { total: 3, offTrack: 1 } });
 });
 
-test.each([{ turns: 5 }, { tokens: 500 }, { seconds: 15 }, { usd: 0.045 }, { usd: 0.045, turns: 100 }])(
+test.each([{ turns: 5 }, { tokens: 500 }, { seconds: 15 }, { usd: 0.05 }, { usd: 0.045, turns: 100 }])(
   'the triage notice comes from four fifths of %j',
   (budget) => {
     const run = new TestRun({ budget }).wave();
