@@ -6,13 +6,18 @@ import { note, table } from '../cli/output.ts';
 import { messageOf } from '../core/errors.ts';
 import { loadConfig } from '../infra/config.ts';
 import { timeDockerExec } from './docker-exec.ts';
-import { timeTurns } from './turns.ts';
+import { type TimedTurn, timeTurns } from './turns.ts';
 
 const rounds = 3;
 const turns = 210;
 const execsPerRound = 30;
 /** One turn is too noisy to compare, so "turn 10" is the turns from 6 to 15, and likewise "turn 200". */
-const around = (turn: number) => (times: number[]) => times.slice(turn - 5, turn + 5);
+const around = (turn: number) => (run: TimedTurn[]) => timesOf(run.slice(turn - 5, turn + 5));
+
+/** A checkpoint is a model call of its own, so the turns that have one are reported apart. */
+function timesOf(run: TimedTurn[], judged = false): number[] {
+  return run.filter((turn) => turn.judged === judged).map(({ ms }) => ms);
+}
 
 function mean(values: number[]): number {
   return values.reduce((sum, value) => sum + value, 0) / values.length;
@@ -22,7 +27,7 @@ function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 }
 
-async function measure(): Promise<{ runs: number[][]; execs: number[] }> {
+async function measure(): Promise<{ runs: TimedTurn[][]; execs: number[] }> {
   const home = await mkdtemp(join(tmpdir(), 'proctor-bench-'));
   Object.assign(process.env, { PROCTOR_HOME: home, PROCTOR_PORT: '0', PROCTOR_SANDBOX: 'docker', PROCTOR_URL: '' });
   const config = loadConfig();
@@ -31,12 +36,12 @@ async function measure(): Promise<{ runs: number[][]; execs: number[] }> {
     // A cold process would make turn 10 look slow, and so flatter turn 200.
     note('warming up');
     const { image } = await timeTurns(client, 100);
-    const runs: number[][] = [];
+    const runs: TimedTurn[][] = [];
     const execs: number[] = [];
     for (let round = 1; round <= rounds; round += 1) {
       note(`round ${round} of ${rounds}`);
       execs.push(...(await timeDockerExec(image, execsPerRound)));
-      runs.push((await timeTurns(client, turns)).times);
+      runs.push((await timeTurns(client, turns)).turns);
     }
     return { runs, execs };
   } finally {
@@ -48,9 +53,16 @@ async function measure(): Promise<{ runs: number[][]; execs: number[] }> {
 try {
   const { runs, execs } = await measure();
   const [early, late] = [runs.flatMap(around(10)), runs.flatMap(around(200))];
-  const samples = { 'one turn': runs.flat(), 'one docker exec': execs, 'turn 10': early, 'turn 200': late };
+  const [plain, judged] = [timesOf(runs.flat()), timesOf(runs.flat(), true)];
+  const samples = {
+    'one turn': plain,
+    'a turn and a checkpoint': judged,
+    'one docker exec': execs,
+    'turn 10': early,
+    'turn 200': late,
+  };
   const ratios = [
-    { name: 'turn / docker exec (means)', ratio: mean(runs.flat()) / mean(execs), most: 1 },
+    { name: 'turn / docker exec (means)', ratio: mean(plain) / mean(execs), most: 1 },
     { name: 'turn 200 / turn 10 (medians)', ratio: median(late) / median(early), most: 1.5 },
   ];
   const times = Object.entries(samples).map(([name, ms]) => [

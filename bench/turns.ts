@@ -7,15 +7,24 @@ import { serveScriptedModel } from '../infra/scripted-model.ts';
 /** Changes one file, so that every turn has a snapshot to take and store. */
 export const command = 'echo line >> changed.txt';
 
+export interface TimedTurn {
+  ms: number;
+  judged: boolean;
+}
+
 /**
  * Runs `turns` turns through the whole service, and gives the milliseconds from each request that the model received
- * to the next. That is all of a turn: both activities, the command, the snapshot and both commits, and in every tenth the
- * judge's checkpoint.
+ * to the next. That is all of a turn: both activities, the command, the snapshot and both commits. It is the
+ * default spec, so some turns are `judged`, and include a checkpoint.
  */
-export async function timeTurns(client: Client, turns: number): Promise<{ times: number[]; image: string }> {
+export async function timeTurns(client: Client, turns: number): Promise<{ turns: TimedTurn[]; image: string }> {
   const arrivals: number[] = [];
+  const judged = new Set<number>();
   const model = await serveScriptedModel(({ turn, body }) => {
-    if (!body.tools) return { text: 'ON TRACK' };
+    if (!body.tools) {
+      judged.add(arrivals.length - 1);
+      return { text: 'ON TRACK' };
+    }
     arrivals.push(performance.now());
     const finish = { name: 'finish', input: { status: 'done', summary: '' } };
     return { calls: [turn <= turns ? { name: 'bash', input: { command } } : finish] };
@@ -35,7 +44,9 @@ export async function timeTurns(client: Client, turns: number): Promise<{ times:
     if (lines !== turns || !provenance.imageId)
       throw new Error(`the run stored ${lines} of ${turns} changes. ${error?.message ?? ''}`);
     return {
-      times: arrivals.slice(1).map((time, index) => time - (arrivals[index] ?? time)),
+      turns: arrivals
+        .slice(1)
+        .map((time, index) => ({ ms: time - (arrivals[index] ?? time), judged: judged.has(index) })),
       image: provenance.imageId,
     };
   } finally {

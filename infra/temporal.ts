@@ -92,6 +92,8 @@ function devServer(program: string, folder: string, ports: TemporalPorts): Serve
       ...pragmas.flatMap((pragma) => ['--sqlite-pragma', pragma]),
       ...settings.flatMap((setting) => ['--dynamic-config-value', setting]),
     ],
+    // Its heap is small, and collecting it less often takes about 5% off a turn.
+    env: { GOGC: '400' },
     probe: () => prepareNamespace(ports.grpc),
     // Its orderly stop takes a second or more, and saves nothing that the file does not hold already.
     stopSignal: 'SIGKILL',

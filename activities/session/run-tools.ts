@@ -77,10 +77,6 @@ async function act(
     };
     results.push(await runToolCall(sandbox, call, options));
   }
-  const before = turns.at(-2)?.outcome;
-  await sandbox.forget(
-    before?.results.flatMap((_, index) => jobsOf(`${before.session}.${before.turn}.${index}`)) ?? [],
-  );
   try {
     return { results, snapshot: await workspace.capture(parent) };
   } catch (error) {
@@ -88,5 +84,10 @@ async function act(
     // The next session must start from the last good snapshot, and not from this workspace.
     const lost = lossOf(context, assignment, { byAgent: true, message: error.message });
     return { results, snapshot: parent, lost, limit: { stopReason: 'limit', detail: error.message } };
+  } finally {
+    // The turn before is committed, so its jobs' records can go. That is only tidying, which nothing waits for.
+    const before = turns.at(-2)?.outcome;
+    const jobs = before?.results.flatMap((_, index) => jobsOf(`${before.session}.${before.turn}.${index}`));
+    sandbox.forget(jobs ?? []).catch(() => {});
   }
 }

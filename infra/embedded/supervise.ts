@@ -11,6 +11,7 @@ export interface Server {
   /** As it reads in a message, such as "the embedded database". */
   name: string;
   command: string[];
+  env?: Record<string, string>;
   /** Resolves if the server answers. */
   probe(): Promise<unknown>;
   stopSignal: NodeJS.Signals;
@@ -79,12 +80,12 @@ export async function supervise(server: Server, lock: FileLock, log: Logger): Pr
   };
 }
 
-function launch({ name, command }: Server, lock: FileLock, log: Logger): Process {
+function launch({ name, command, env }: Server, lock: FileLock, log: Logger): Process {
   const child = spawn('/bin/sh', ['-c', tiedToParent, 'proctor', ...command], {
     // Out of reach of the terminal's Ctrl-C, so that the service can shut down in order.
     detached: true,
     // No provider key, and none of the TEMPORAL_ variables that the Temporal CLI would obey.
-    env: { PATH: process.env.PATH, HOME: process.env.HOME, TMPDIR: process.env.TMPDIR },
+    env: { PATH: process.env.PATH, HOME: process.env.HOME, TMPDIR: process.env.TMPDIR, ...env },
     cwd: '/',
     stdio: ['pipe', 'ignore', 'pipe', lock.descriptor],
   });
