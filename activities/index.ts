@@ -1,6 +1,5 @@
-import { activityInfo } from '@temporalio/activity';
 import type { RunError } from '../core/events.ts';
-import type { RunRef, Step } from '../core/steps.ts';
+import type { Progress, RunRef, Step, TurnRef } from '../core/steps.ts';
 import { Attempts } from './attempts.ts';
 import { admit, findWorker, recordFailure, recordScore } from './bookkeeping.ts';
 import type { Dependencies, StepContext } from './context.ts';
@@ -29,6 +28,7 @@ export type Activities = ReturnType<ActivityHost['activities']>;
 export class ActivityHost {
   private readonly attempts = new Attempts();
   private readonly runs = new Map<string, OpenRun>();
+  private isWindingDown = false;
 
   constructor(private readonly dependencies: Dependencies) {}
 
@@ -41,16 +41,15 @@ export class ActivityHost {
       adoptPlan: this.activity(adoptPlan),
       startWave: this.step('sandbox', startWave),
       startSession: this.step('sandbox', startSession),
-      askAgent: this.step('provider', askAgent),
+      takeTurn: (ref: TurnRef) => this.takeTurn(ref),
       compactContext: this.step('provider', compactContext),
-      runTools: this.step('sandbox', runTools),
       judgeProgress: this.step('provider', judgeProgress),
       offerRescue: this.step('sandbox', offerRescue),
       mergeWave: this.step('sandbox', mergeWave),
       checkMerge: this.step('sandbox', checkMerge),
       startGrading: this.step('oracle', startGrading),
       runCheck: this.step('oracle', runCheck),
-      cleanUp: this.activity((context) => this.cleanUp(context)),
+      cleanUp: this.activity((context) => this.cleanUp(context), 'cleanUp'),
       recordSignal: this.activity(recordSignal),
       recordFailure: this.activity(recordFailure),
       recordScore: this.activity(recordScore),
@@ -59,6 +58,7 @@ export class ActivityHost {
 
   /** Lets go of all work but model calls, which are paid for. Commands run on in their sandboxes. */
   async windDown(): Promise<void> {
+    this.isWindingDown = true;
     await this.attempts.end((work) => !/^(askAgent|compactContext|judgeProgress)\//.test(work.step));
   }
 
@@ -66,22 +66,29 @@ export class ActivityHost {
     await Promise.all([...this.runs.values()].map((run) => run.letGo()));
   }
 
+  /** Two steps, each committed by itself. As two activities they would make a turn a third slower. */
+  private async takeTurn(ref: TurnRef): Promise<Step<Progress>> {
+    const asked = await this.step('provider', askAgent)(ref);
+    if (asked.status !== 'done' || asked.value !== 'continue') return asked;
+    return this.isWindingDown ? { status: 'retry', seconds: 1 } : this.step('sandbox', runTools)(ref);
+  }
+
   /** An activity whose faults are recorded and tried again, and in the end blamed on `source`. */
   private step<Input extends RunRef, Value>(
     source: RunError['source'],
     work: (context: StepContext, input: Input) => Promise<Step<Value>>,
   ): Activity<Input, Step<Value>> {
-    return this.activity((context, input) =>
+    const guarded: Work<Input, Step<Value>> = (context, input) =>
       context.run.during(
         () => work(context, input).catch((error) => recover(context, source, error)),
         () => freeIdlePlace(context),
-      ),
-    );
+      );
+    return this.activity(guarded, work.name);
   }
 
-  private activity<Input extends RunRef, Value>(work: Work<Input, Value>): Activity<Input, Value> {
+  private activity<Input extends RunRef, Value>(work: Work<Input, Value>, name = work.name): Activity<Input, Value> {
     return (input) => {
-      const step = stepName(input);
+      const step = stepName(name, input);
       return this.attempts.join(input.runId, step, async (signal) => {
         try {
           const run = await this.open(input.runId);
@@ -114,8 +121,8 @@ export class ActivityHost {
 }
 
 /** Such as `runTools/main/7`. */
-function stepName(input: RunRef): string {
+function stepName(work: string, input: RunRef): string {
   const { wave, session, turn, snapshot, check, name, id }: Record<string, unknown> = { ...input };
-  const parts = [activityInfo().activityType, wave, session, turn, snapshot, check, name, id];
+  const parts = [work, wave, session, turn, snapshot, check, name, id];
   return parts.filter((part) => part !== undefined).join('/');
 }

@@ -14,7 +14,7 @@ export interface TimedTurn {
 
 /**
  * Runs `turns` turns through the whole service, and gives the milliseconds from each request that the model received
- * to the next. That is all of a turn: both activities, the command, the snapshot and both commits. It is the
+ * to the next. That is all of a turn: the activity, the command, the snapshot and both commits. It is the
  * default spec, so some turns are `judged`, and include a checkpoint.
  */
 export async function timeTurns(client: Client, turns: number): Promise<{ turns: TimedTurn[]; image: string }> {

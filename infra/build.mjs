@@ -35,6 +35,8 @@ async function bundle(entryPoints) {
     target: 'node20.19',
     format: 'esm',
     sourcemap: true,
+    // A step is named in a run's log after its function.
+    keepNames: true,
     write: false,
     // In every file, since esbuild has no banner for entry points alone; it keeps the source maps in step.
     banner: { js: '#!/usr/bin/env node' },

@@ -1,6 +1,6 @@
 import { continueAsNew, workflowInfo } from '@temporalio/workflow';
 import type { Progress, SessionRef } from '../core/steps.ts';
-import { anywhere, on } from './activities.ts';
+import { on } from './activities.ts';
 import { Steps } from './steps.ts';
 
 export interface SessionInput extends SessionRef {
@@ -9,35 +9,28 @@ export interface SessionInput extends SessionRef {
   turn?: number;
 }
 
-type TurnStep = 'askAgent' | 'compactContext' | 'runTools' | 'judgeProgress';
-
-/** About 40 turns. A short history is what lets a restarted worker replay it in a moment. */
-const historyEvents = 500;
+/** About 45 turns. A short history is what lets a restarted worker replay it in a moment. */
+const historyEvents = 300;
 
 /** An agent's turns, until it stops or a budget does. All of its state is in the run's log. */
 export async function session(input: SessionInput): Promise<void> {
   const { runId, session: id, worker } = input;
   const steps = new Steps();
 
-  const take = (step: TurnStep, turn: number): Promise<Progress> =>
-    steps.untilDone(async () => {
+  const run = (step: 'takeTurn' | 'compactContext' | 'judgeProgress', turn: number): Promise<Progress> =>
+    steps.untilDone(() => {
       const { historyLength, continueAsNewSuggested } = workflowInfo();
       if (historyLength > historyEvents || continueAsNewSuggested)
-        await continueAsNew<typeof session>({ ...input, turn });
-      const options = { summary: `turn ${turn}` };
-      const needsWorkspace = step === 'runTools' || step === 'judgeProgress';
-      return (needsWorkspace ? on(worker, options) : anywhere(options))[step]({ runId, session: id, turn });
+        return continueAsNew<typeof session>({ ...input, turn });
+      return on(worker, { summary: `turn ${turn}` })[step]({ runId, session: id, turn });
     });
 
-  const first = input.turn ?? (await steps.untilDone(() => on(worker).startSession({ runId, session: id })));
-  for (let turn = first; ; turn += 1) {
-    let next = await take('askAgent', turn);
-    while (next === 'compact') {
-      await take('compactContext', turn);
-      next = await take('askAgent', turn);
-    }
-    if (next !== 'ended') next = await take('runTools', turn);
-    if (next === 'judge') await take('judgeProgress', turn);
+  let turn = input.turn ?? (await steps.untilDone(() => on(worker).startSession({ runId, session: id })));
+  for (;;) {
+    const next = await run('takeTurn', turn);
     if (next === 'ended') return;
+    if (next === 'compact') await run('compactContext', turn);
+    if (next === 'judge') await run('judgeProgress', turn);
+    if (next !== 'compact') turn += 1;
   }
 }

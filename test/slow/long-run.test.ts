@@ -24,5 +24,5 @@ test('a run of 2,000 turns finishes, and no history grows with it', async () => 
   console.log(`run: ${historyLength} events; session: ${lengths.length} histories of at most ${Math.max(...lengths)}`);
   expect(historyLength).toBeLessThan(100);
   expect(lengths.length).toBeGreaterThan(10);
-  expect(Math.max(...lengths)).toBeLessThan(600);
+  expect(Math.max(...lengths)).toBeLessThan(350);
 }, 1_200_000);

@@ -75,7 +75,7 @@ test('errored', async () => {
 
 test('long', async () => {
   const model = await service.model(cast({ main: () => bash('true') }));
-  const run = await service.run({ model: model.name, budget: { turns: 44 } });
+  const run = await service.run({ model: model.name, budget: { turns: 55 } });
 
   expect((await historiesOf(service.temporal(), `${run.id}/main`)).length).toBe(2);
   await save('long', run.id);
