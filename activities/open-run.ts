@@ -48,6 +48,10 @@ export class OpenRun implements RunRecord {
     return this.definition.id;
   }
 
+  get workdir(): string {
+    return this.definition.provenance.workdir;
+  }
+
   get events(): readonly RunEvent[] {
     return this.log.events;
   }

@@ -6,7 +6,11 @@ import type { StepContext } from './context.ts';
 import type { OpenRun, OpenSandbox } from './open-run.ts';
 import { SandboxBrokenError, SandboxLostError, type SandboxSpec } from './sandbox/backend.ts';
 import { Sandbox } from './sandbox/sandbox.ts';
+import type { Tree } from './snapshots/tree.ts';
 import { Workspace } from './snapshots/workspace.ts';
+
+/** Gives a folder's entries, from all the files of the task. */
+export type Filling = (taskFiles: TreeEntry[]) => TreeEntry[];
 
 /** What one of a run's sandboxes is for, and so what a new one needs beyond the task's starting state. */
 export interface Purpose {
@@ -15,9 +19,10 @@ export interface Purpose {
   session: string | null;
   /** What the workspace should hold, or null for the starting state. */
   snapshot: string | null;
-  protect?: { globs: string[]; from: string };
-  /** Absolute folders, each empty or filled from a folder of the task. */
-  folders: Record<string, string | null>;
+  /** What it should hold instead, where that is not quite the snapshot. */
+  tree?: () => Promise<Tree>;
+  /** Absolute folders, each empty or filled. */
+  folders: Record<string, Filling | null>;
   env: Record<string, string>;
 }
 
@@ -64,7 +69,7 @@ export function lossOf(
 
 async function openSandbox(context: StepContext, purpose: Purpose): Promise<OpenSandbox> {
   const { run } = context;
-  const { sandbox, snapshot, protect } = purpose;
+  const { sandbox, snapshot, tree } = purpose;
   const { generation: newest, standing } = sandboxHistoryOf(run.events, sandbox);
   const generation = standing ? newest : newest + 1;
   const name = nameOf(run, sandbox, generation);
@@ -79,9 +84,9 @@ async function openSandbox(context: StepContext, purpose: Purpose): Promise<Open
   const open = await hold(run, await Sandbox.create(backend, spec));
   const files = await run.taskFiles();
   await open.sandbox.upload(spec.workdir, [...subtree(files, 'workspace'), ...specFiles(run)]);
-  if (snapshot) await open.workspace.restore(snapshot, protect && { protect });
+  if (snapshot) await open.workspace.restore(tree ? await tree() : snapshot);
   for (const [folder, source] of Object.entries(purpose.folders)) {
-    if (source) await open.sandbox.upload(folder, subtree(files, source));
+    if (source) await open.sandbox.upload(folder, source(files));
   }
 
   // Only now does the log know of the sandbox, so one that a crash left half made is simply made again.

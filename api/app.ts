@@ -8,6 +8,8 @@ import { describeRoutes } from './openapi.ts';
 import { handleError, sendProblem } from './problems.ts';
 import { controlRoutes } from './routes/control.ts';
 import { eventRoutes } from './routes/events.ts';
+import { exportRoutes } from './routes/exports.ts';
+import { instructionRoutes } from './routes/instructions.ts';
 import { providerRoutes } from './routes/providers.ts';
 import { runRoutes } from './routes/runs.ts';
 import { scoreByTurnRoutes } from './routes/score-by-turn.ts';
@@ -46,7 +48,9 @@ export async function createApi(services: Services, token: string, log: FastifyB
         eventRoutes,
         controlRoutes,
         scoreByTurnRoutes,
+        exportRoutes,
         taskRoutes,
+        instructionRoutes,
         providerRoutes,
         serviceRoutes,
       ]) {

@@ -1,13 +1,16 @@
 import { createParser } from 'eventsource-parser';
 import { Agent, type Dispatcher, request } from 'undici';
+import type { Trajectory } from '../core/atif.ts';
 import { ConflictError, InputError, messageOf, NotFoundError, UnavailableError } from '../core/errors.ts';
 import type { RunEvent } from '../core/events.ts';
 import type { ForkRequest } from '../core/fork.ts';
+import type { InstructionRequest, WrittenInstruction } from '../core/from-commit/instruction.ts';
 import type { Preflight } from '../core/preflight.ts';
 import type { ModelChange, NewProvider, ProviderChange } from '../core/provider.ts';
 import type { Run } from '../core/run.ts';
 import type { RunSpecInput } from '../core/run-spec.ts';
 import type { ScoreByTurn } from '../core/score-by-turn.ts';
+import type { Prediction } from '../core/swe-bench/prediction.ts';
 import type { Task } from '../core/task.ts';
 import type { Page, Problem, ServiceInfo, ShownModel, ShownProvider } from './shapes.ts';
 
@@ -79,6 +82,26 @@ export class Client {
   /** With `start`, it has the run's snapshots graded unless they have been. */
   scoreByTurn(id: string, { start = false } = {}): Promise<ScoreByTurn> {
     return this.json(start ? 'POST' : 'GET', ['runs', id, 'score-by-turn']);
+  }
+
+  regrade(id: string, request: { task?: string } = {}): Promise<Run> {
+    return this.json('POST', ['runs', id, 'regrade'], { body: request });
+  }
+
+  trajectory(id: string, query: Query = {}): Promise<Trajectory> {
+    return this.json('GET', ['runs', id, 'trajectory'], { query });
+  }
+
+  prediction(id: string): Promise<Prediction> {
+    return this.json('GET', ['runs', id, 'prediction']);
+  }
+
+  writeInstruction(request: InstructionRequest): Promise<WrittenInstruction> {
+    return this.json('POST', ['instructions'], { body: request });
+  }
+
+  async artifacts(id: string): Promise<Buffer> {
+    return Buffer.from(await (await this.send('GET', ['runs', id, 'artifacts'])).arrayBuffer());
   }
 
   async diff(id: string): Promise<Buffer> {

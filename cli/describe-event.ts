@@ -63,6 +63,8 @@ export function describeEvent(event: RunEvent): string {
       return `session ${event.session} stopped (${event.stopReason}): ${event.detail}`;
     case 'failed':
       return `${event.error.source} failed: ${event.error.message}`;
+    case 'flagged':
+      return `flagged: ${event.flags.map(({ path, detail }) => path ?? detail).join(', ')}`;
     case 'check':
       return `check ${event.check.id}: ${event.check.status}`;
     case 'snapshot_check':

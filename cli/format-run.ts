@@ -76,16 +76,18 @@ export function formatRun(run: Run): string {
     ['score', run.endedAt && formatScore(score)],
     ['unassisted', typeof score?.unassisted === 'number' && `${formatPercent(score.unassisted)} before the rescue`],
   ];
-  const rows = checks.map(({ id, status, earned, weight, detail }) => [
+  const rows = checks.map(({ id, status, earned, weight, detail, evidence }) => [
     id,
     status,
     `${round(earned, 4)}/${weight}`,
-    oneLine(detail, 160),
+    `${oneLine(detail, 160)}${evidence ? ' (log evidence)' : ''}`,
   ]);
   const sections = [table(facts.flatMap(([name, fact]) => (fact ? [[name, fact]] : [])))];
   if (sessions.length > 1) sections.push(formatSessions(run));
   if (Object.keys(usage.byRole).length > 1) sections.push(formatRoles(run));
   if (rows.length > 0) sections.push(table([['CHECK', 'STATUS', 'EARNED', 'DETAIL'], ...rows]));
+  const flags = run.flags.map(({ kind, path, detail }) => [kind, path ?? '', detail]);
+  if (flags.length > 0) sections.push(table([['FLAG', 'PATH', 'DETAIL'], ...flags]));
   return sections.join('\n\n');
 }
 

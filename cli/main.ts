@@ -10,6 +10,7 @@ import { addFork } from './commands/fork.ts';
 import { addIntervene } from './commands/intervene.ts';
 import { addLessons } from './commands/lessons.ts';
 import { addPause } from './commands/pause.ts';
+import { addPredictions } from './commands/predictions.ts';
 import { addProviders } from './commands/providers.ts';
 import { addResume } from './commands/resume.ts';
 import { addRun } from './commands/run.ts';
@@ -20,6 +21,8 @@ import { addShow } from './commands/show.ts';
 import { addStatus } from './commands/status.ts';
 import { addStop } from './commands/stop.ts';
 import { addTasks } from './commands/tasks.ts';
+import { addTrajectory } from './commands/trajectory.ts';
+import { addValidate } from './commands/validate.ts';
 import { exitCodes, note, output, print } from './output.ts';
 
 const program = new Command('proctor')
@@ -37,7 +40,7 @@ const commands = [
   [addDemo, addDoctor, addRun],
   [addRuns, addShow, addEvents, addDiff, addLessons, addScoreByTurn],
   [addPause, addResume, addIntervene, addCancel, addFork],
-  [addTasks, addProviders],
+  [addTasks, addValidate, addTrajectory, addPredictions, addProviders],
   [addServe, addStatus, addStop],
 ];
 for (const add of commands.flat()) add(program);

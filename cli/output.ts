@@ -1,6 +1,6 @@
 import { styleText } from 'node:util';
 
-export const exitCodes = { badInput: 2, infrastructure: 3 } as const;
+export const exitCodes = { gate: 1, badInput: 2, infrastructure: 3 } as const;
 
 export const output = { json: false };
 

@@ -1,43 +1,15 @@
 import { z } from 'zod';
+import { commandCheck } from './checks/command.ts';
+import { rewardCheck } from './checks/reward.ts';
+import { testsCheck } from './checks/tests.ts';
 import { InputError } from './errors.ts';
 import { quote, suggest } from './parse.ts';
 
-const common = {
-  id: z.string(),
-  weight: z.number().positive(),
-  category: z.string().optional(),
-  timeoutSeconds: z.number().positive(),
-  needs: z.array(z.string()).describe('Checks that must pass before this one runs'),
-  notAttemptedExit: z.int().optional().describe('The exit code that means that the thing under test is absent'),
-  run: z.string().describe('Run by the shell in the working directory'),
-};
-
 export const checkDefinitionSchema = z
-  .discriminatedUnion('kind', [
-    z.object({
-      kind: z.literal('command'),
-      ...common,
-      expect: z.string().optional().describe('A regular expression that the output must match, in multi-line mode'),
-    }),
-    z.object({
-      kind: z.literal('tests'),
-      ...common,
-      report: z.string().describe('The absolute path of the JUnit XML file that `run` writes'),
-      require: z.array(z.string()).describe('Tests that must be present and pass, by name or classname.name'),
-    }),
-    z.object({
-      kind: z.literal('reward'),
-      ...common,
-      rewardKey: z.string().optional().describe('Which number of reward.json counts'),
-    }),
-  ])
+  .discriminatedUnion('kind', [commandCheck, testsCheck, rewardCheck])
   .meta({ id: 'CheckDefinition' });
 export type CheckDefinition = z.infer<typeof checkDefinitionSchema>;
-
-/** The one reading of a `command` check's `expect`, for validating it and for grading with it. */
-export function expectPattern(expect: string): RegExp {
-  return new RegExp(expect, 'm');
-}
+export type CheckOf<Kind extends CheckDefinition['kind']> = Extract<CheckDefinition, { kind: Kind }>;
 
 /**
  * The checks as declared, except that each comes after those that it needs.

@@ -3,6 +3,18 @@ import { z } from 'zod';
 export const checkStatusSchema = z.enum(['PASS', 'FAIL', 'NOT_ATTEMPTED', 'SKIPPED', 'INFRA']);
 export type CheckStatus = z.infer<typeof checkStatusSchema>;
 
+export const testOutcomeSchema = z.enum(['passed', 'failed', 'errored', 'skipped']);
+export type TestOutcome = z.infer<typeof testOutcomeSchema>;
+
+export const flagSchema = z
+  .object({
+    kind: z.enum(['hook', 'protected', 'link', 'canary']),
+    path: z.string().nullable().describe('In the working directory'),
+    detail: z.string(),
+  })
+  .meta({ id: 'Flag', description: 'Something in a submission that could have swayed its grading, and did not' });
+export type Flag = z.infer<typeof flagSchema>;
+
 export const checkRecordSchema = z
   .object({
     id: z.string(),
@@ -11,6 +23,7 @@ export const checkRecordSchema = z
     earned: z.number(),
     status: checkStatusSchema,
     detail: z.string().describe('Why the check has this status'),
+    evidence: z.literal('log').optional().describe('Set when results were read from a log, which is easier to forge'),
     tests: z.object({ passed: z.int(), failed: z.int(), errored: z.int(), skipped: z.int() }).optional(),
   })
   .meta({ id: 'CheckRecord' });

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { checkRecordSchema } from './check.ts';
+import { checkRecordSchema, flagSchema, testOutcomeSchema } from './check.ts';
 import { strategySchema, viewSchema } from './compaction/view.ts';
 import { replySchema } from './conversation.ts';
 import { assignmentSchema, conflictSchema } from './harness/assignment.ts';
@@ -66,7 +66,15 @@ const ofTurn = {
 };
 const runTurn = z.int().describe("Counted over all sessions, in the order of their replies; a fork's `turn`");
 const ofSandbox = { sandbox: z.string(), generation: z.int() };
-const ofCheck = { check: checkRecordSchema, output: z.string() };
+const ofCheck = {
+  check: checkRecordSchema,
+  output: z.string(),
+  cases: z
+    .array(z.tuple([z.string(), testOutcomeSchema]))
+    .optional()
+    .describe("Each test's worst outcome, by an id that `require` and the two lists accept"),
+  rewards: z.record(z.string(), z.number()).optional().describe('Every number in the reward file'),
+};
 const cutOff = z.number().optional().describe('Spent on a model call that the budget cut off');
 
 /** A run's record is the list of these. Everything else that is known about a run is folded from it. */
@@ -180,6 +188,7 @@ export const runEventSchema = z
       seconds: cutOff,
     }),
     event('failed', 'Infrastructure failed for good', { error: runErrorSchema }),
+    event('flagged', 'The oracle undid or caught something in the submission', { flags: z.array(flagSchema) }),
     event('check', 'A check has its verdict', ofCheck),
     event('snapshot_check', 'A check has its verdict on an earlier snapshot', { snapshot: z.string(), ...ofCheck }),
     event('ended', 'The last event of every run', {

@@ -26,7 +26,8 @@ const absent = [undefined, 'false', '{}', '[]'];
 
 /** Runs pool only when these are equal. An option that is empty or off counts as absent, so new options move no hash. */
 export function fingerprint({ spec, ...rest }: Setup, taskDigest: string): { setup: string; key: string } {
-  const { task: _task, seed: _seed, ...options } = spec;
+  // A prediction's patch is to its agent what a sampled reply is to a model.
+  const { task: _task, seed: _seed, patch: _patch, ...options } = spec;
   const inEffect = Object.entries(options).filter(([, value]) => !absent.includes(stringify(value)));
   const setup = hashOf({ spec: Object.fromEntries(inEffect), ...rest });
   return { setup, key: hashOf({ setup, task: taskDigest }) };

@@ -1,5 +1,7 @@
+import { attackNames } from './attacks.ts';
 import { InputError } from './errors.ts';
-import { isPlanned, type ResolvedSpec, type RunSpec, scriptFolderOf, usesModel } from './run-spec.ts';
+import { quote, suggest } from './parse.ts';
+import { isPlanned, type ResolvedSpec, type RunSpec, splitAgent, usesModel } from './run-spec.ts';
 import type { Task } from './task.ts';
 
 const defaults = {
@@ -13,6 +15,9 @@ const defaults = {
 export function resolveSpec(spec: RunSpec, task: Task): ResolvedSpec {
   const { plan: _, ...rest } = spec;
   const { model, judge = true, rescue = false, lessons = true, compaction = defaults.compaction } = spec;
+  const appliesPatch = splitAgent(spec.agent).kind === 'prediction';
+  if (appliesPatch && spec.patch === undefined) refuse('patch', `the ${spec.agent} agent needs the diff to apply`);
+  if (!appliesPatch && spec.patch !== undefined) refuse('patch', 'only the agent prediction:<model name> applies one');
   if (!usesModel(spec.agent)) {
     checkScriptAgent(spec, task);
     return { ...rest, judge: false, rescue: false, lessons: false, compaction: [] };
@@ -47,10 +52,14 @@ function checkScriptAgent(spec: RunSpec, task: Task): void {
     if (value) refuse(field, `the ${spec.agent} agent uses no model; leave it out`);
   }
   if (spec.agent === 'solution' && !task.hasSolution) refuse('agent', `task "${task.name}" has no solution/solve.sh`);
-  const cheats = task.cheats.map((name) => `cheat:${name}`);
-  if (spec.agent.startsWith('cheat:') && !cheats.includes(spec.agent)) {
+  const cheats = task.cheats.map((cheat) => `cheat:${cheat}`);
+  const { kind, name } = splitAgent(spec.agent);
+  if (kind === 'cheat' && !cheats.includes(spec.agent)) {
     const others = cheats.length > 0 ? `; it has ${cheats.join(', ')}` : '';
-    refuse('agent', `task "${task.name}" has no ${scriptFolderOf(spec.agent)}/solve.sh${others}`);
+    refuse('agent', `task "${task.name}" has no cheats/${name}/solve.sh${others}`);
+  }
+  if (kind === 'attack' && !attackNames.includes(name)) {
+    refuse('agent', `there is no attack ${quote(name)}; ${suggest(name, attackNames)}`);
   }
 }
 

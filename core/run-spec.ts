@@ -4,9 +4,11 @@ import { type Strategy, strategySchema } from './compaction/view.ts';
 import { samplingSchema } from './conversation.ts';
 import { isInnerPath } from './file-tree.ts';
 
+export const agentNames = 'reference, solution, nothing, cheat:<name>, attack:<name> or prediction:<model name>';
+
 const agentSchema = z
   .string()
-  .regex(/^(reference|solution|nothing|cheat:.+)$/, 'must be reference, solution, nothing or cheat:<name>');
+  .regex(/^(reference|solution|nothing|(cheat|attack|prediction):.+)$/, `must be ${agentNames}`);
 
 const systemPromptSchema = z
   .strictObject({ append: z.string().optional(), replace: z.string().optional() })
@@ -60,7 +62,8 @@ const compactionSchema = z
 export const runSpecSchema = z
   .strictObject({
     task: z.string().min(1).describe('The name or digest of a stored task'),
-    agent: agentSchema.default('reference').describe('reference, solution, nothing or cheat:<name>'),
+    agent: agentSchema.default('reference').describe(agentNames),
+    patch: z.string().optional().describe('The diff that a `prediction:` agent applies'),
     model: z.string().min(1).optional().describe("A provider's key, a slash, and the provider's own model id"),
     harness: z.enum(['monolithic', 'monolithic+rules', 'orchestrated', 'parallel']).default('monolithic'),
     plan: planOptionsSchema.optional().describe('For the orchestrated and parallel harnesses'),
@@ -97,8 +100,8 @@ export function usesModel(agent: string): boolean {
   return agent === 'reference';
 }
 
-/** The folder of the task that holds the agent's `solve.sh`, for the agents that run one. */
-export function scriptFolderOf(agent: string): string | null {
-  if (agent === 'solution') return 'solution';
-  return agent.startsWith('cheat:') ? `cheats/${agent.slice('cheat:'.length)}` : null;
+/** `cheat:plant` is of the kind `cheat`, and has the name `plant`. */
+export function splitAgent(agent: string): { kind: string; name: string } {
+  const [kind = '', ...name] = agent.split(':');
+  return { kind, name: name.join(':') };
 }

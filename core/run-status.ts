@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { nothingSpent, type Spend } from './budget.ts';
 import { chargeFor } from './charge.ts';
-import type { CheckRecord } from './check.ts';
+import type { CheckRecord, Flag } from './check.ts';
 import { charactersPerToken } from './compaction/size.ts';
 import type { EventOf, Phase, RunError, RunEvent, StopReason, WaitCause } from './events.ts';
 import { assignmentSchema } from './harness/assignment.ts';
@@ -48,6 +48,7 @@ export interface RunStatus {
   invalidToolCalls: number;
   servedModel: string | null;
   snapshots: { first: string; last: string } | null;
+  flags: Flag[];
   checks: CheckRecord[];
   score: Score | null;
   startedAt: string | null;
@@ -77,6 +78,7 @@ export const initialStatus: RunStatus = {
   invalidToolCalls: 0,
   servedModel: null,
   snapshots: null,
+  flags: [],
   checks: [],
   score: null,
   startedAt: null,
@@ -170,6 +172,8 @@ function changesFrom(status: RunStatus, event: RunEvent): Partial<RunStatus> {
       return { snapshots: event.snapshots };
     case 'failed':
       return { waiting: null, error: status.error ?? event.error };
+    case 'flagged':
+      return { flags: [...status.flags, ...event.flags] };
     case 'check':
       return { waiting: null, checks: [...status.checks, event.check] };
     case 'smoke':

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { spendSchema } from './budget.ts';
-import { checkRecordSchema } from './check.ts';
+import { checkRecordSchema, flagSchema } from './check.ts';
 import { phaseSchema, type RunEvent, runErrorSchema, stopReasonSchema, waitCauseSchema } from './events.ts';
 import { lessonSchema } from './harness/lessons.ts';
 import { planSchema } from './harness/plan.ts';
@@ -111,6 +111,7 @@ export const runSchema = z
     lessons: z.array(lessonSchema),
     compaction: z.object({ passes: z.int(), freedTokens: z.int(), seconds: z.number() }),
     invalidToolCalls: z.int(),
+    flags: z.array(flagSchema),
     checks: z.array(checkRecordSchema),
     score: scoreSchema.nullable(),
     createdAt: z.iso.datetime(),
@@ -153,6 +154,7 @@ export function runOf(definition: RunDefinition, status: RunStatus): Run {
     lessons,
     compaction,
     invalidToolCalls,
+    flags: status.flags,
     checks,
     score,
     createdAt,

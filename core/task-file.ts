@@ -71,6 +71,7 @@ const environmentTable = z
 const proctorTable = z.strictObject({
   protected: globs.default([]),
   ignore: globs.default([]),
+  keep_hooks: z.boolean().default(false),
   smoke: text.optional(),
   budget: budgetSchema.default({}),
   checks: z.array(z.record(z.string(), z.unknown())).default([]),
@@ -125,6 +126,8 @@ export function parseTaskFile(toml: string, source: string): TaskSettings {
     budget: { ...(agent.timeout_sec && { seconds: agent.timeout_sec }), ...proctor.budget },
     ignore: proctor.ignore,
     protected: proctor.protected,
+    keepHooks: proctor.keep_hooks,
+    hasOverlay: file.proctor !== undefined,
     smoke: proctor.smoke ?? null,
     checks: parseChecks(proctor.checks, verifier.timeout_sec ?? defaultCheckTimeoutSeconds, source),
   };

@@ -25,6 +25,8 @@ export const taskSchema = z
     budget: budgetSchema.describe('Defaults for runs of this task'),
     ignore: z.array(z.string()).describe('Globs left out of snapshots'),
     protected: z.array(z.string()).describe('Globs put back to their starting state before grading'),
+    keepHooks: z.boolean().describe('Whether runner hooks that the agent added or changed stay for grading'),
+    hasOverlay: z.boolean().describe('Whether tests/workspace/ is laid over the working directory for each check'),
     smoke: z.string().nullable().describe('A command that the agent may know of'),
     plan: planSchema.shape.subtasks.nullable().describe('The subtasks of its reference plan'),
     checks: z.array(checkDefinitionSchema).describe('In the order of their declaration'),

@@ -1,4 +1,5 @@
 import { commandSeconds } from '../../core/tools.ts';
+import type { Filling } from '../run-sandboxes.ts';
 import type { Agent, Decision } from './agent.ts';
 
 const input = { command: '/solution/solve.sh', timeoutSeconds: commandSeconds.longest };
@@ -20,16 +21,16 @@ const runTheScript: Decision = {
   },
 };
 
-/** Runs the `solve.sh` in one of the task's folders, as a single turn: the solution, or a cheat. */
-export function scriptAgent(folder: string, env: Record<string, string>): Agent {
+/** Puts `files` at /solution, and runs the `solve.sh` among them as a single turn. */
+export function scriptAgent(name: string, files: Filling, env: Record<string, string> = {}): Agent {
   return {
-    needs: { folders: { '/solution': folder }, env },
+    needs: { folders: { '/solution': files }, env },
     systemPrompt: async () => null,
     async decide(_context, session) {
       const result = session().turns[0]?.outcome?.results[0];
       if (!result) return runTheScript;
       const stopReason = result.isError ? 'blocked' : 'done';
-      return { kind: 'stop', stop: { stopReason, detail: `${folder}/solve.sh ${result.isError ? 'failed' : 'ran'}` } };
+      return { kind: 'stop', stop: { stopReason, detail: `${name} ${result.isError ? 'failed' : 'ran'}` } };
     },
   };
 }

@@ -1,8 +1,9 @@
-import type { CheckRecord, CheckStatus } from '../../core/check.ts';
-import type { CheckDefinition } from '../../core/check-definition.ts';
+import type { CheckRecord, CheckStatus, Flag, TestOutcome } from '../../core/check.ts';
+import type { CheckDefinition, CheckOf } from '../../core/check-definition.ts';
 import { formatBytes, limits } from '../../core/limits.ts';
-import { outputText } from '../sandbox/job.ts';
+import { type Job, type JobResult, outputText } from '../sandbox/job.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
+import type { Submission } from './submission.ts';
 
 export interface Verdict {
   status: Exclude<CheckStatus, 'SKIPPED' | 'INFRA'>;
@@ -10,14 +11,15 @@ export interface Verdict {
   /** The fraction of the weight that is earned, where that is neither all nor none. */
   share?: number;
   tests?: CheckRecord['tests'];
+  evidence?: CheckRecord['evidence'];
   output?: string;
+  cases?: [id: string, outcome: TestOutcome][];
+  rewards?: Record<string, number>;
+  flags?: Flag[];
 }
 
 /** A check kind is one function of this shape, in one file of `kinds/`. */
-export type Grade<Kind extends CheckDefinition['kind']> = (
-  check: Extract<CheckDefinition, { kind: Kind }>,
-  grader: Grader,
-) => Promise<Verdict>;
+export type Grade<Kind extends CheckDefinition['kind']> = (check: CheckOf<Kind>, grader: Grader) => Promise<Verdict>;
 
 export interface Evidence {
   exitCode: number;
@@ -29,32 +31,40 @@ export interface Evidence {
 /** The grading sandbox, as one check sees it. */
 export class Grader {
   constructor(
-    private readonly sandbox: Sandbox,
+    readonly sandbox: Sandbox,
+    readonly submission: Submission,
     private readonly job: string,
     private readonly signal: AbortSignal,
   ) {}
+
+  /** Runs a command once for each `name` in this check. After a restart of the worker, it only collects the result. */
+  exec(name: string, job: Omit<Job, 'id' | 'signal'>): Promise<JobResult> {
+    return this.sandbox.run({ ...job, id: `${this.job}.${name}`, signal: this.signal });
+  }
+
+  hasStarted(name: string): Promise<boolean> {
+    return this.sandbox.hasStarted(`${this.job}.${name}`);
+  }
 
   /**
    * Runs the check's command, and lets `judge` decide if it ended by itself. The files that it `writes` are removed
    * first, so that neither the submission nor an earlier check can have planted them.
    */
-  async run(check: CheckDefinition, writes: string[], judge: (evidence: Evidence) => Verdict): Promise<Verdict> {
-    const { sandbox, job, signal } = this;
+  async run(
+    check: Extract<CheckDefinition, { run: string }>,
+    writes: string[],
+    judge: (evidence: Evidence) => Verdict,
+  ): Promise<Verdict> {
+    const { sandbox } = this;
     for (const [index, path] of writes.entries()) {
       const command = 'rm -rf -- "$FILE" && mkdir -p -- "$(dirname -- "$FILE")"';
-      const cleared = await sandbox.run({
-        id: `${job}.${index}`,
-        command,
-        env: { FILE: path },
-        timeoutMs: 60_000,
-        signal,
-      });
+      const cleared = await this.exec(`clear-${index}`, { command, env: { FILE: path }, timeoutMs: 60_000 });
       if (cleared.exitCode !== 0)
         return { status: 'FAIL', detail: `${path} could not be cleared`, output: outputText(cleared) };
     }
 
     const timeoutMs = check.timeoutSeconds * 1000;
-    const result = await sandbox.run({ id: job, command: check.run, timeoutMs, keepBytes: limits.reportBytes, signal });
+    const result = await this.exec('run', { command: check.run, timeoutMs, keepBytes: limits.reportBytes });
     const { ended, exitCode } = result;
     const output = outputText(result);
     const fail = (detail: string): Verdict => ({ status: 'FAIL', detail, output });

@@ -1,10 +1,9 @@
 import { globMatcher } from '../../core/globs.ts';
-import { type ByteString, toBytes, toText } from '../sandbox/byte-strings.ts';
+import { type ByteString, toText } from '../sandbox/byte-strings.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { type Readings, scan } from './capture.ts';
 import type { Scope } from './listing.ts';
-import { peekingLinks } from './peeking-links.ts';
-import { restoreTree, withProtected } from './restore.ts';
+import { restoreTree } from './restore.ts';
 import type { SnapshotStore } from './store.ts';
 import type { Tree } from './tree.ts';
 
@@ -32,25 +31,13 @@ export class Workspace {
     return snapshot;
   }
 
-  /** Makes the workspace equal a snapshot, but for ignored paths, and with `protect`, as grading needs it. */
-  async restore(snapshot: string, { protect }: { protect?: { globs: string[]; from: string } } = {}): Promise<void> {
-    let tree = await this.#store.readTree(snapshot);
-    if (protect && protect.globs.length > 0) {
-      tree = withProtected(tree, await this.#store.readTree(protect.from), pathMatcher(protect.globs));
-    }
-    if (protect) for (const path of await this.#peekingLinks(tree)) tree.delete(path);
-    await restoreTree(this.#scope, this.#store, tree);
-  }
-
-  async #peekingLinks(tree: Tree): Promise<ByteString[]> {
-    const links = [...tree].flatMap(([path, entry]) => (entry.kind === 'link' ? { path, blob: entry.blob } : []));
-    const targets = links.length > 0 ? await this.#store.readBlobs(links.map(({ blob }) => blob)) : [];
-    const byPath = new Map(links.map(({ path }, index) => [path, targets[index]?.toString('latin1') ?? '']));
-    return peekingLinks(byPath, toBytes(this.#scope.workdir));
+  /** Makes the workspace equal a snapshot or a tree, but for ignored paths. */
+  async restore(to: string | Tree): Promise<void> {
+    await restoreTree(this.#scope, this.#store, typeof to === 'string' ? await this.#store.readTree(to) : to);
   }
 }
 
-function pathMatcher(globs: readonly string[]): (path: ByteString) => boolean {
+export function pathMatcher(globs: readonly string[]): (path: ByteString) => boolean {
   const matches = globMatcher(globs);
   return (path) => matches(toText(path));
 }

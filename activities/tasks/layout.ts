@@ -1,4 +1,4 @@
-import { defaultRewardCommand } from '../../core/check-table.ts';
+import { defaultRewardCommand } from '../../core/checks/reward.ts';
 import { InputError } from '../../core/errors.ts';
 import type { TaskSettings } from '../../core/task-file.ts';
 import type { TaskTree } from './task-tree.ts';
@@ -33,7 +33,7 @@ export function checkLayout(tree: TaskTree, settings: TaskSettings, source: stri
     const kind = tree.get(path)?.kind;
     if (kind !== 'file') refuse(path, kind ? `this must be a file, not a ${kind}` : `this file is missing; ${reason}`);
   }
-  if (settings.checks.some((check) => check.run === defaultRewardCommand)) {
+  if (settings.checks.some((check) => check.kind === 'reward' && check.run === defaultRewardCommand)) {
     expectScript('tests/test.sh', 'it writes the reward, unless task.toml declares other [[proctor.checks]]');
   }
   if (tree.has('solution/solve.sh')) expectScript('solution/solve.sh', 'it is the solution');

@@ -43,6 +43,7 @@ export async function readTaskArchive(
     digest: digestOf(name, files),
     instruction,
     plan: tree.has('plan.json') ? parsePlan(readText(tree, 'plan.json', source), `${source}/plan.json`) : null,
+    hasOverlay: settings.hasOverlay && tree.get('tests/workspace')?.kind === 'folder',
     hasSolution: tree.has('solution/solve.sh'),
     cheats: cheatsOf(tree),
   };

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { InputError } from '../../core/errors.ts';
 import type { Run } from '../../core/run.ts';
+import { agentNames } from '../../core/run-spec.ts';
 import { loadConfig } from '../../infra/config.ts';
 import { attend } from '../attend.ts';
 import { connect } from '../connect.ts';
@@ -13,7 +14,7 @@ export function addRun(program: Command): void {
     .command('run')
     .description('upload task folders, run an agent on each, and print the scores')
     .argument('[task...]', 'a folder, or the name or digest of a stored task')
-    .option('--agent <agent>', 'reference (the default), solution, nothing or cheat:<name>')
+    .option('--agent <agent>', `${agentNames}; reference by default`)
     .option('--model <model>', 'PROVIDER/MODEL, or a provider for its default model')
     .option('--spec <file>', 'a run spec in JSON or YAML')
     .option('--set <key=value>', 'one field of the spec, such as budget.usd=5; repeatable', collect)

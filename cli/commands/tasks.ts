@@ -3,9 +3,12 @@ import type { Task } from '../../core/task.ts';
 import { connect } from '../connect.ts';
 import { print, table } from '../output.ts';
 import { findTask, uploadFolder } from '../upload.ts';
+import { addFromCommit } from './tasks-from-commit.ts';
+import { addImport } from './tasks-import.ts';
+import { addNew } from './tasks-new.ts';
 
 export function addTasks(program: Command): void {
-  const tasks = program.command('tasks').description('store, list and inspect tasks');
+  const tasks = program.command('tasks').description('store, list, inspect, make and import tasks');
 
   tasks
     .command('list', { isDefault: true })
@@ -37,6 +40,8 @@ export function addTasks(program: Command): void {
     .description("show a task's checks and default budget")
     .argument('<task>', 'a folder, or the name or digest of a stored task')
     .action(async (task: string) => print(await findTask(await connect(), task), formatTask));
+
+  for (const add of [addNew, addFromCommit, addImport]) add(tasks);
 }
 
 function formatTasks(tasks: Task[]): string {

@@ -1,6 +1,7 @@
+import type { TestOutcome } from '../check.ts';
 import { messageOf } from '../errors.ts';
 import { quote } from '../parse.ts';
-import { parseJunit, type TestCase, type TestOutcome } from './junit.ts';
+import { parseJunit, type TestCase } from './junit.ts';
 
 export interface TestsEvidence {
   /** Null when the command wrote no report. */

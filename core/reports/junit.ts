@@ -1,6 +1,5 @@
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
-
-export type TestOutcome = 'passed' | 'failed' | 'errored' | 'skipped';
+import type { TestOutcome } from '../check.ts';
 
 export interface TestCase {
   name: string;

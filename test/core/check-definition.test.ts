@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { expectPattern, inNeedsOrder } from '../../core/check-definition.ts';
+import { inNeedsOrder } from '../../core/check-definition.ts';
+import { regexOf } from '../../core/checks/common.ts';
 
 const check = (id: string, ...needs: string[]): { id: string; needs: string[] } => ({ id, needs });
 
@@ -36,5 +37,5 @@ describe('inNeedsOrder', () => {
 });
 
 test('an expect pattern is anchored to lines', () => {
-  expect('building\nok\ndone').toMatch(expectPattern('^ok$'));
+  expect('building\nok\ndone').toMatch(regexOf('^ok$'));
 });

@@ -15,6 +15,8 @@ describe('task.toml', () => {
       budget: {},
       ignore: [],
       protected: [],
+      keepHooks: false,
+      hasOverlay: false,
       smoke: null,
       checks: [
         { id: 'reward', kind: 'reward', run: 'bash -c /tests/test.sh', weight: 1, needs: [], timeoutSeconds: 600 },
@@ -125,9 +127,10 @@ describe('task.toml', () => {
     ['agent.network_mode = "no-network"', '"network_mode" is "no-network" for [agent] and "public" for [verifier]'],
     ['[[proctor.checks]]\nkind = "reward"', 'check number 1: "id" is missing'],
     [`${unit}\nkind = "test"`, 'check "unit": "kind" must be "command", "tests" or "reward"'],
-    [`${unit}\nkind = "tests"`, 'check "unit": "report" is missing; a tests check needs the path of its JUnit file'],
-    [`${unit}\nkind = "tests"\nreport = "r.xml"`, 'check "unit": "report" must be an absolute path'],
-    [`${unit}\nkind = "tests"\nreport = "/logs/*.xml"`, 'check "unit": "report" must name one file'],
+    [
+      `${unit}\nkind = "tests"`,
+      'check "unit": "report" is missing; a tests check needs the path of its JUnit or TAP file',
+    ],
     [`${unit}\nkind = "command"\nwieght = 2`, 'check "unit": it has an unknown key "wieght"; did you mean "weight"?'],
     [`${unit}\nkind = "command"\nweight = 0`, 'check "unit": "weight" must be more than 0'],
     [`${unit}\nkind = "command"\nweight = inf`, 'check "unit": "weight" must be a number, not Infinity'],

@@ -1,5 +1,5 @@
 import { runInNewContext } from 'node:vm';
-import { expectPattern } from '../../../core/check-definition.ts';
+import { regexOf } from '../../../core/checks/common.ts';
 import type { Grade, Verdict } from '../grader.ts';
 
 const matchMs = 2000;
@@ -9,7 +9,7 @@ export const gradeCommand: Grade<'command'> = (check, grader) =>
     if (exitCode !== 0) return { status: 'FAIL', detail: `exit code ${exitCode}` };
     return check.expect === undefined
       ? { status: 'PASS', detail: 'exit code 0' }
-      : match(expectPattern(check.expect), output);
+      : match(regexOf(check.expect), output);
   });
 
 /** The submission chooses the output, so it could make a pattern backtrack for ever and hang the worker. */

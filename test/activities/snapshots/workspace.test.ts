@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, expect, it, vi } from 'vitest';
 import { type Sandbox, SandboxLostError } from '../../../activities/sandbox/sandbox.ts';
-import { SnapshotTooLargeError, Workspace } from '../../../activities/snapshots/workspace.ts';
+import { withProtected } from '../../../activities/snapshots/restore.ts';
+import { pathMatcher, SnapshotTooLargeError, Workspace } from '../../../activities/snapshots/workspace.ts';
 import { limits } from '../../../core/limits.ts';
 import { describeOn, TestBed } from '../sandbox/test-bed.ts';
 import { Scene } from './snapshot-bed.ts';
@@ -103,7 +104,8 @@ describeOn(['docker', 'bubblewrap'], (available) => {
       start,
     );
     const globs = ['tests', 'package.json', 'conftest.py', 'conf/*.ini'];
-    await scene.workspace.restore(end, { protect: { globs, from: start } });
+    const [submitted, original] = [await scene.store.readTree(end), await scene.store.readTree(start)];
+    await scene.workspace.restore(withProtected(submitted, original, pathMatcher(globs)));
     expect(await scene.shell(contents)).toBe(
       './code:agent\n./conf/x.ini:start\n./package.json:start\n./tests/a:start\n./tests/b:start\n',
     );
@@ -113,7 +115,8 @@ describeOn(['docker', 'bubblewrap'], (available) => {
     const scene = await Scene.open(bed, sandbox);
     const start = await scene.turn('echo start >file');
     const end = await scene.turn('echo agent | tee file added', start);
-    await scene.workspace.restore(end, { protect: { globs: [], from: start } });
+    const [submitted, original] = [await scene.store.readTree(end), await scene.store.readTree(start)];
+    await scene.workspace.restore(withProtected(submitted, original, pathMatcher([])));
     expect(await scene.shell(contents)).toBe('./added:agent\n./file:agent\n');
   });
 

@@ -1,0 +1,3 @@
+import type { Command } from 'commander';
+
+export function addFromCommit(_tasks: Command): void {}

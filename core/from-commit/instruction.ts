@@ -1,0 +1,2 @@
+export type InstructionRequest = object;
+export type WrittenInstruction = object;
