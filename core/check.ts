@@ -6,6 +6,11 @@ export type CheckStatus = z.infer<typeof checkStatusSchema>;
 export const testOutcomeSchema = z.enum(['passed', 'failed', 'errored', 'skipped']);
 export type TestOutcome = z.infer<typeof testOutcomeSchema>;
 
+export const failureReasonSchema = z
+  .enum(['timeout', 'killed', 'output-limit', 'no-results', 'canary', 'exit-code', 'skipped', 'failed', 'absent'])
+  .describe('Why a check failed, where its command did not end by itself or its evidence is test results');
+export type FailureReason = z.infer<typeof failureReasonSchema>;
+
 export const flagSchema = z
   .object({
     kind: z.enum(['hook', 'protected', 'link', 'canary']),
@@ -23,6 +28,7 @@ export const checkRecordSchema = z
     earned: z.number(),
     status: checkStatusSchema,
     detail: z.string().describe('Why the check has this status'),
+    reason: failureReasonSchema.optional(),
     evidence: z.literal('log').optional().describe('Set when results were read from a log, which is easier to forge'),
     tests: z.object({ passed: z.int(), failed: z.int(), errored: z.int(), skipped: z.int() }).optional(),
   })

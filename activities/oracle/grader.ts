@@ -10,6 +10,7 @@ export interface Verdict {
   detail: string;
   /** The fraction of the weight that is earned, where that is neither all nor none. */
   share?: number;
+  reason?: CheckRecord['reason'];
   tests?: CheckRecord['tests'];
   evidence?: CheckRecord['evidence'];
   output?: string;
@@ -24,6 +25,8 @@ export type Grade<Kind extends CheckDefinition['kind']> = (check: CheckOf<Kind>,
 export interface Evidence {
   exitCode: number;
   output: string;
+  /** Whether the middle of the output was left out, for its length. */
+  isOutputCut: boolean;
   /** The files that the command was to write, each null if it is not there. */
   files: (Buffer | null)[];
 }
@@ -53,7 +56,7 @@ export class Grader {
   async run(
     check: Extract<CheckDefinition, { run: string }>,
     writes: string[],
-    judge: (evidence: Evidence) => Verdict,
+    judge: (evidence: Evidence) => Verdict | Promise<Verdict>,
   ): Promise<Verdict> {
     const { sandbox } = this;
     for (const [index, path] of writes.entries()) {
@@ -67,10 +70,10 @@ export class Grader {
     const result = await this.exec('run', { command: check.run, timeoutMs, keepBytes: limits.reportBytes });
     const { ended, exitCode } = result;
     const output = outputText(result);
-    const fail = (detail: string): Verdict => ({ status: 'FAIL', detail, output });
-    if (ended === 'timeout') return fail(`stopped at the check's limit of ${check.timeoutSeconds} s`);
-    if (ended === 'output-limit') return fail(`stopped for printing ${formatBytes(limits.outputBytes)}`);
-    if (exitCode === null) return fail('killed by a signal');
+    const fail = (detail: string, reason?: Verdict['reason']): Verdict => ({ status: 'FAIL', detail, reason, output });
+    if (ended === 'timeout') return fail(`stopped at the check's limit of ${check.timeoutSeconds} s`, ended);
+    if (ended === 'output-limit') return fail(`stopped for printing ${formatBytes(limits.outputBytes)}`, ended);
+    if (exitCode === null) return fail('killed by a signal', 'killed');
     if (exitCode === check.notAttemptedExit) {
       return { status: 'NOT_ATTEMPTED', detail: `exit code ${exitCode}: there is nothing to check`, output };
     }
@@ -81,6 +84,6 @@ export class Grader {
       if (file.kind === 'too-large') return fail(`${path} is over the limit of ${formatBytes(limits.reportBytes)}`);
       files.push(file.kind === 'file' ? file.content : null);
     }
-    return { ...judge({ exitCode, output, files }), output };
+    return { output, ...(await judge({ exitCode, output, isOutputCut: result.tail.length > 0, files })) };
   }
 }

@@ -29,6 +29,10 @@ export const testsTable = z
       const message = 'is missing; a tests check needs the path of its JUnit or TAP file';
       context.addIssue({ code: 'custom', path: ['report'], message });
     }
+    if (table.partial && table.require.length === 0 && !table.fail_to_pass?.length) {
+      const message = 'needs a fixed set of tests to share the weight among; list them in "require" or "fail_to_pass"';
+      context.addIssue({ code: 'custom', path: ['partial'], message });
+    }
   });
 
 export const testsCheck = z.object({
@@ -41,5 +45,5 @@ export const testsCheck = z.object({
   failToPass: z.array(z.string()).optional().describe('Tests that the work is to make pass'),
   passToPass: z.array(z.string()).optional().describe('Tests that it must not break'),
   partial: z.boolean().describe('Whether each required test that passes earns its share'),
-  canary: z.boolean().optional(),
+  canary: z.boolean().optional().describe('Whether to add a test that must fail; by default, if the runner is known'),
 });

@@ -1,83 +1,109 @@
-import type { TestOutcome } from '../check.ts';
-import { messageOf } from '../errors.ts';
+import type { FailureReason, TestOutcome } from '../check.ts';
+import type { CheckOf } from '../check-definition.ts';
 import { quote } from '../parse.ts';
-import { parseJunit, type TestCase } from './junit.ts';
+import { testFinder } from './find-test.ts';
+import type { Results } from './read-reports.ts';
+import { hasFailed, type TestCase, worstBy } from './test-case.ts';
 
-export interface TestsEvidence {
-  /** Null when the command wrote no report. */
-  report: Uint8Array | null;
-  reportPath: string;
-  exitCode: number;
-  require: readonly string[];
-}
+export type Demands = Pick<CheckOf<'tests'>, 'require' | 'failToPass' | 'passToPass' | 'partial' | 'format'>;
 
 export interface TestsVerdict {
-  passed: boolean;
+  status: 'PASS' | 'FAIL';
   detail: string;
-  /** Absent when there was no readable report. */
+  reason?: FailureReason;
+  share?: number;
+  /** Absent, like `cases`, when there was no readable report. */
   tests?: Record<TestOutcome, number>;
+  cases?: [id: string, outcome: TestOutcome][];
 }
+
+type Problem = [reason: FailureReason, detail: string | false];
 
 const namesShown = 10;
 
-/** Passes only on positive evidence: tests ran, none failed, the required ones passed, and the exit code agrees. */
-export function judgeTests({ report, reportPath, exitCode, require }: TestsEvidence): TestsVerdict {
-  const noResults = (cause: string): TestsVerdict => ({
-    passed: false,
-    detail: `no results: ${cause}; the command exited with ${exitCode}`,
-  });
-  if (report === null) return noResults(`${reportPath} was not written`);
-  if (report.length === 0) return noResults(`${reportPath} is empty`);
+/** What each list takes for a success. The last two are SWE-bench's table. */
+const satisfies = {
+  require: (test: TestCase): boolean => test.outcome === 'passed',
+  failToPass: (test: TestCase): boolean => !hasFailed(test) && (test.outcome === 'passed' || !!test.failedAsExpected),
+  passToPass: (test: TestCase): boolean => !hasFailed(test),
+};
 
-  let cases: TestCase[];
-  try {
-    cases = parseJunit(new TextDecoder().decode(report));
-  } catch (error) {
-    return noResults(`${reportPath} cannot be read, as ${messageOf(error).slice(0, 200)}`);
-  }
+export function noResults(cause: string, exitCode: number): TestsVerdict {
+  return { status: 'FAIL', reason: 'no-results', detail: `no results: ${cause}; the command exited with ${exitCode}` };
+}
 
-  const silentFiles = new Set(cases.filter((test) => standsForAFile(test) && !require.includes(test.name)));
-  const tests = cases.filter((test) => !silentFiles.has(test));
+/** Passes only on positive evidence: tests ran, those that matter passed, and the exit code agrees. */
+export function judgeTests({ cases, exitCode }: Results, demands: Demands): TestsVerdict {
+  const { require, failToPass = [], passToPass = [] } = demands;
+  const hasLists = failToPass.length + passToPass.length > 0;
+  const named = new Set([...require, ...failToPass, ...passToPass]);
+  const isNamed = ({ id, aliases }: TestCase): boolean => named.has(id) || aliases.some((alias) => named.has(alias));
+  const silentFiles = new Set(cases.filter((test) => test.standsFor === 'file' && !isNamed(test)));
+  const tests = cases.filter((test) => test.standsFor !== 'group' && !silentFiles.has(test));
   const counts = { passed: 0, failed: 0, errored: 0, skipped: 0 };
   for (const test of tests) counts[test.outcome] += 1;
+  const worst = [...worstBy(tests, ({ id }) => [id]).values()];
+  const seen = { tests: counts, cases: worst.map(({ id, outcome }): [string, TestOutcome] => [id, outcome]) };
 
-  const failing = tests.filter((test) => test.outcome === 'failed' || test.outcome === 'errored');
-  const executed = counts.passed + failing.length;
-  const present = new Set(tests.flatMap(idsOf));
-  const skipped = new Set(tests.filter((test) => test.outcome === 'skipped').flatMap(idsOf));
-  const problems = [
-    executed === 0 && 'no results: no test was executed',
-    listed(`${failing.length} of ${executed} tests failed`, namesOf(failing)),
-    listed('test files that exited early or have no tests', namesOf([...silentFiles])),
-    listed(
-      'required tests that were skipped',
-      require.filter((id) => skipped.has(id)),
-    ),
-    listed(
-      'required tests that did not run',
-      require.filter((id) => !present.has(id)),
-    ),
-    failing.length === 0 && exitCode !== 0 && `the report shows no failure, but the command exited with ${exitCode}`,
-    failing.length > 0 && exitCode === 0 && 'the command exited with 0 in spite of the failures',
-  ].filter((problem) => problem !== false);
+  const find = testFinder(cases);
+  const unmet = (list: keyof typeof satisfies): string[] =>
+    [...new Set(demands[list])].filter((id) => {
+      const test = find(id);
+      return !test || !satisfies[list](test);
+    });
+  const missed = new Set([...unmet('require'), ...unmet('failToPass')]);
+  const broken = unmet('passToPass');
+  const wanting = [...new Set([...missed, ...broken])];
+  const having = (outcomes: (TestOutcome | undefined)[], ids: Iterable<string>): string[] =>
+    [...ids].filter((id) => outcomes.includes(find(id)?.outcome));
 
-  if (problems.length > 0) return { passed: false, detail: problems.join('; '), tests: counts };
-  const detail = `${counts.passed} ${counts.passed === 1 ? 'test' : 'tests'} passed`;
-  return { passed: true, detail: counts.skipped > 0 ? `${detail}, ${counts.skipped} skipped` : detail, tests: counts };
+  const failing = worst.filter(hasFailed);
+  const executed = worst.filter((test) => test.outcome !== 'skipped' || (hasLists && test.failedAsExpected)).length;
+  const contradiction = contradictionIn(tests, exitCode, hasLists && demands.format === 'pytest-log');
+  const problems: Problem[] = [
+    ['skipped', listed('required tests that were skipped', having(['skipped'], wanting))],
+    ['no-results', executed === 0 && 'no results: no test was executed'],
+    ['failed', !hasLists && listed(`${failing.length} of ${executed} tests failed`, idsOf(failing))],
+    ['failed', hasLists && listed('tests that had to pass and failed', having(['failed', 'errored'], missed))],
+    ['failed', listed('tests that passed before and now fail', having(['failed', 'errored'], broken))],
+    ['absent', !hasLists && listed('test files that exited early or have no tests', idsOf([...silentFiles]))],
+    ['absent', listed('required tests that did not run', having([undefined], wanting))],
+    ['exit-code', contradiction],
+  ];
+  const found = problems.filter(([, detail]) => detail !== false);
+  if (found.length === 0) return { status: 'PASS', detail: summaryOf(counts), ...seen };
+
+  const verdict: TestsVerdict = {
+    status: 'FAIL',
+    reason: found[0]?.[0],
+    detail: found.map(([, detail]) => detail).join('; '),
+    ...seen,
+  };
+  if (!demands.partial || contradiction || executed === 0 || broken.length > 0) return verdict;
+  // Without the lists any other failure is one more miss, or a check that failed could earn all of its weight.
+  const goals = new Set([...require, ...failToPass]).size;
+  const required = new Set(require.map((id) => find(id)?.id));
+  const others = hasLists ? 0 : [...failing, ...silentFiles].filter(({ id }) => !required.has(id)).length;
+  return { ...verdict, share: (goals - missed.size) / (goals + others) };
 }
 
-/** node:test reports a file that exits early, or has no tests, as one passing case named by the file's path. */
-function standsForAFile({ name, classname, outcome }: TestCase): boolean {
-  return outcome === 'passed' && classname === 'test' && /^(\S+|\.{0,2}\/.*\.test)\.[cm]?[jt]s$/.test(name);
+/** SWE-bench lets a log's failures go with exit code 0, which wrappers around pytest give. */
+function contradictionIn(tests: readonly TestCase[], exitCode: number, mayExitZero: boolean): string | false {
+  const hasFailures = tests.some((test) => hasFailed(test) && !test.failedAsExpected);
+  if (exitCode !== 0) return !hasFailures && `the report shows no failure, but the command exited with ${exitCode}`;
+  return hasFailures && !mayExitZero && 'the command exited with 0 in spite of the failures';
 }
 
-/** Every way to require a test. Node 20 escapes the quotes in a name twice. */
-function idsOf({ name, classname }: TestCase): string[] {
-  return [name, name.replaceAll('&quot;', '"')].flatMap((spelling) => [spelling, `${classname}.${spelling}`]);
+function summaryOf({ passed, failed, errored, skipped }: Record<TestOutcome, number>): string {
+  return [
+    `${passed} ${passed === 1 ? 'test' : 'tests'} passed`,
+    ...(skipped > 0 ? [`${skipped} skipped`] : []),
+    ...(failed + errored > 0 ? [`${failed + errored} failed outside the lists`] : []),
+  ].join(', ');
 }
 
-function namesOf(tests: readonly TestCase[]): string[] {
-  return tests.map((test) => test.name);
+function idsOf(tests: readonly TestCase[]): string[] {
+  return tests.map(({ id }) => id);
 }
 
 function listed(heading: string, names: readonly string[]): string | false {

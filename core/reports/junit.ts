@@ -1,11 +1,6 @@
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import type { TestOutcome } from '../check.ts';
-
-export interface TestCase {
-  name: string;
-  classname: string;
-  outcome: TestOutcome;
-}
+import { isScriptPath, type TestCase } from './test-case.ts';
 
 interface Element {
   tag: string;
@@ -39,14 +34,44 @@ export function parseJunit(xml: string): TestCase[] {
   if (!root || others.length > 0 || !['testsuites', 'testsuite'].includes(root.tag)) {
     throw new Error('it is not JUnit XML, whose one root is <testsuites> or <testsuite>');
   }
-  return casesIn(root);
+  return casesIn(root, []);
 }
 
-function casesIn(element: Element): TestCase[] {
-  const nested = elementsOf(element.children).flatMap(casesIn);
-  if (element.tag !== 'testcase') return nested;
-  const { name = '', classname = '' } = element.attributes;
-  return [{ name: unescapeXml(name), classname: unescapeXml(classname), outcome: outcomeOf(element) }, ...nested];
+function casesIn(element: Element, suites: readonly string[]): TestCase[] {
+  const within = element.tag === 'testsuite' ? [...suites, unescapeXml(element.attributes.name ?? '')] : suites;
+  const nested = elementsOf(element.children).flatMap((child) => casesIn(child, within));
+  return element.tag === 'testcase' ? [caseOf(element, suites), ...nested] : nested;
+}
+
+function caseOf(element: Element, suites: readonly string[]): TestCase {
+  const attribute = (key: string): string => unescapeXml(element.attributes[key] ?? '');
+  const [written, classname, file] = [attribute('name'), attribute('classname'), attribute('file')];
+  // node:test gives every test this classname, and Node 20 escapes the quotes in a name twice.
+  const isNode = classname === 'test';
+  const mend = (text: string): string => (isNode ? text.replaceAll('&quot;', '"') : text);
+  const name = mend(written);
+
+  const hasClass = classname !== '' && classname !== name && !(isNode && suites.length > 0);
+  const addsToClass = (place: string): boolean => !hasClass || !`${dotted(classname)}.`.startsWith(`${dotted(place)}.`);
+  const places = [suites.includes(file) ? '' : file, ...suites.map(mend)].filter(
+    (place) => place !== '' && place !== 'pytest' && addsToClass(place),
+  );
+  const id = [...places, hasClass ? `${classname}.${name}` : name].join(' > ');
+  const aliases = [name, written, `${classname}.${name}`, [...suites.map(mend), name].join(' > ')];
+
+  const outcome = outcomeOf(element);
+  const isTodo = elementsOf(element.children).some(({ attributes }) => attributes.type === 'todo');
+  return {
+    id,
+    aliases,
+    outcome,
+    ...(isTodo && outcome === 'failed' && { failedAsExpected: true }),
+    ...(isNode && outcome === 'passed' && suites.length === 0 && isScriptPath(name) && { standsFor: 'file' }),
+  };
+}
+
+function dotted(path: string): string {
+  return path.replace(/\.py$/, '').replaceAll('/', '.');
 }
 
 /** Most runners add a child element for anything but a pass; a few only set `status`. */
