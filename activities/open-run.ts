@@ -9,11 +9,11 @@ import { readBlobs, saveBlobs } from '../db/blobs.ts';
 import type { Database } from '../db/database.ts';
 import { RunLog } from '../db/run-log.ts';
 import { getRun } from '../db/runs.ts';
-import { getTask, getTaskArchive } from '../db/tasks.ts';
+import { getTaskFiles } from '../db/task-files.ts';
+import { getTask } from '../db/tasks.ts';
 import type { Sandbox } from './sandbox/sandbox.ts';
 import { SnapshotStore } from './snapshots/store.ts';
 import type { Workspace } from './snapshots/workspace.ts';
-import { readTaskArchive } from './tasks/read-task-archive.ts';
 
 export interface OpenSandbox {
   sandbox: Sandbox;
@@ -77,9 +77,8 @@ export class OpenRun implements RunRecord {
     }
   }
 
-  async taskFiles(): Promise<TreeEntry[]> {
-    const archive = await getTaskArchive(this.db, this.task.digest);
-    return (await readTaskArchive(archive, { name: 'task' })).files;
+  taskFiles(): Promise<TreeEntry[]> {
+    return getTaskFiles(this.db, this.task.digest);
   }
 
   /** Kept, because every check gets them anew. */

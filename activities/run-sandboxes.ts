@@ -3,6 +3,7 @@ import { subtree, type TreeEntry } from '../core/file-tree.ts';
 import { sandboxHistoryOf } from '../core/sandbox-history.ts';
 import { listTaskSources } from '../db/tasks.ts';
 import type { StepContext } from './context.ts';
+import { hideLaterHistory } from './environment/history.ts';
 import type { OpenRun, OpenSandbox } from './open-run.ts';
 import { SandboxBrokenError, SandboxLostError, type SandboxSpec } from './sandbox/backend.ts';
 import { Sandbox } from './sandbox/sandbox.ts';
@@ -83,7 +84,11 @@ async function openSandbox(context: StepContext, purpose: Purpose): Promise<Open
   if (newest > 0) await removeSandbox(context, nameOf(run, sandbox, newest));
   const open = await hold(run, await Sandbox.create(backend, spec));
   const files = await run.taskFiles();
-  await open.sandbox.upload(spec.workdir, [...subtree(files, 'workspace'), ...specFiles(run)]);
+  const workspace = subtree(files, 'workspace');
+  await open.sandbox.upload(spec.workdir, workspace);
+  const tracked = workspace.flatMap(({ kind, path }) => (kind === 'folder' ? [] : path));
+  if (!run.task.keepHistory) await hideLaterHistory(open.sandbox, run.task, tracked, context.signal);
+  await open.sandbox.upload(spec.workdir, specFiles(run));
   if (snapshot) await open.workspace.restore(tree ? await tree() : snapshot);
   for (const [folder, source] of Object.entries(purpose.folders)) {
     if (source) await open.sandbox.upload(folder, source(files));

@@ -1,4 +1,5 @@
 import type { ChosenModel } from '../core/define-run.ts';
+import type { TreeEntry } from '../core/file-tree.ts';
 import type { Preflight } from '../core/preflight.ts';
 import type { ModelSettings, Provider } from '../core/provider.ts';
 import type { SandboxChoice } from '../core/run.ts';
@@ -14,7 +15,7 @@ export interface Services {
   providers: ProviderRegistry;
   workflows: RunWorkflows;
   version: string;
-  readTask(archive: Buffer, names: { name?: string; source?: string }): Promise<Task>;
+  readTask(archive: Buffer, names: { name?: string; source?: string }): Promise<{ task: Task; files: TreeEntry[] }>;
   /** Makes the task's image ready, or refuses a task that no backend here can run. */
   chooseSandbox(task: Task): Promise<SandboxChoice>;
   catalogSettings(provider: Provider, model: string): Promise<ModelSettings>;

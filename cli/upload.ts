@@ -1,11 +1,31 @@
 import { existsSync, realpathSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { decodeText } from '../activities/tasks/normalise.ts';
 import { packFolder } from '../activities/tasks/pack-folder.ts';
 import type { Client } from '../api/client.ts';
-import { NotFoundError } from '../core/errors.ts';
+import { InputError, NotFoundError } from '../core/errors.ts';
+import { below, type TreeEntry } from '../core/file-tree.ts';
 import type { Task } from '../core/task.ts';
+import { parseTaskFile } from '../core/task-file.ts';
+import { Repository } from './repositories.ts';
 
 export async function uploadFolder(client: Client, folder: string): Promise<Task> {
-  return client.uploadTask(await packFolder(folder), { source: folder, path: realpathSync(folder) });
+  const archive = await packFolder(folder, () => checkOut(folder));
+  return client.uploadTask(archive, { source: folder, path: realpathSync(folder) });
+}
+
+/** The files of the task's `repo`, as its workspace/. It is the client that clones, since it has the user's access. */
+async function checkOut(folder: string): Promise<TreeEntry[]> {
+  const source = join(folder, 'task.toml');
+  const { repo } = parseTaskFile(decodeText(await readFile(source), source), source);
+  if (!repo?.url) return [];
+  if (existsSync(join(folder, 'workspace'))) {
+    throw new InputError(`${source}: "proctor.repo" takes the place of workspace/; remove one of them`);
+  }
+  const repository = await Repository.open(repo.url, folder);
+  const files = await repository.files(await repository.commit(repo.commit));
+  return [{ kind: 'folder', path: 'workspace', mode: 0o755 }, ...below('workspace', files)];
 }
 
 /** A folder is uploaded. Anything else is taken as the name or digest of a stored task. */

@@ -12,6 +12,11 @@ export function subtree(entries: readonly TreeEntry[], folder: string): TreeEntr
     .map((entry) => ({ ...entry, path: entry.path.slice(prefix.length) }));
 }
 
+/** The inverse of `subtree`. */
+export function below(folder: string, entries: readonly TreeEntry[]): TreeEntry[] {
+  return entries.map((entry) => ({ ...entry, path: `${folder}/${entry.path}` }));
+}
+
 /** Whether `path` names something inside the folder that it is relative to, in its one plain spelling. */
 export function isInnerPath(path: string): boolean {
   return !path.includes('\0') && path.split('/').every((part) => part !== '' && part !== '.' && part !== '..');

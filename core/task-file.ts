@@ -76,7 +76,16 @@ const proctorTable = z.strictObject({
   budget: budgetSchema.default({}),
   checks: z.array(z.record(z.string(), z.unknown())).default([]),
   setup: unsupported('use an [environment] docker_image that holds the dependencies'),
-  repo: unsupported("put the repository's files in workspace/"),
+  repo: z
+    .strictObject({
+      url: text
+        .refine((url) => !/^https?:\/\/[^/]*@/.test(url), "must hold no credentials; git's own settings supply them")
+        .optional(),
+      commit: z.string().regex(/^[0-9a-f]{7,64}$/, "must be a commit's id, since a branch or a tag can move"),
+    })
+    .optional(),
+  keep_history: z.boolean().default(false),
+  cheats: z.record(z.string(), z.strictObject({ trips: label })).default({}),
 });
 
 /** Harbor's tables ignore unknown keys, as Harbor does, and so accept its descriptive ones. Ours is strict. */
@@ -128,6 +137,10 @@ export function parseTaskFile(toml: string, source: string): TaskSettings {
     protected: proctor.protected,
     keepHooks: proctor.keep_hooks,
     hasOverlay: file.proctor !== undefined,
+    repo: proctor.repo ? { url: proctor.repo.url ?? null, commit: proctor.repo.commit } : null,
+    // Some of Harbor's tasks are about recovering lost commits.
+    keepHistory: proctor.keep_history || !file.proctor,
+    cheatTrips: Object.fromEntries(Object.entries(proctor.cheats).map(([cheat, { trips }]) => [cheat, trips])),
     smoke: proctor.smoke ?? null,
     checks: parseChecks(proctor.checks, verifier.timeout_sec ?? defaultCheckTimeoutSeconds, source),
   };

@@ -27,10 +27,15 @@ export const taskSchema = z
     protected: z.array(z.string()).describe('Globs put back to their starting state before grading'),
     keepHooks: z.boolean().describe('Whether runner hooks that the agent added or changed stay for grading'),
     hasOverlay: z.boolean().describe('Whether tests/workspace/ is laid over the working directory for each check'),
+    repo: z
+      .object({ url: z.string().nullable().describe('Null when the image holds it'), commit: z.string() })
+      .nullable(),
+    keepHistory: z.boolean().describe('Whether repositories in the working directory reach the agent as they are'),
     smoke: z.string().nullable().describe('A command that the agent may know of'),
     plan: planSchema.shape.subtasks.nullable().describe('The subtasks of its reference plan'),
     checks: z.array(checkDefinitionSchema).describe('In the order of their declaration'),
     hasSolution: z.boolean().describe('Whether the `solution` agent can run this task'),
+    cheatTrips: z.record(z.string(), z.string()).describe('The check that a cheat must not pass, where it names one'),
     cheats: z.array(z.string()).describe('The names that the `cheat:<name>` agent takes'),
   })
   .meta({ id: 'Task' });

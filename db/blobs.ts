@@ -1,4 +1,4 @@
-import { and, eq, sql } from 'drizzle-orm';
+import { and, eq, inArray, sql } from 'drizzle-orm';
 import type { Database } from './database.ts';
 import { blobs } from './schema.ts';
 
@@ -51,14 +51,22 @@ export async function copyBlobs(tx: Database, from: string, to: string): Promise
   await tx.insert(blobs).select(tx.select(copies).from(blobs).where(eq(blobs.owner, from)));
 }
 
-export async function* readBlobs(db: Database, owner: string): AsyncGenerator<Blob> {
+/** Which of these names the owner has. */
+export async function storedNames(db: Database, owner: string, names: readonly string[]): Promise<Set<string>> {
+  const where = and(eq(blobs.owner, owner), eq(blobs.chunk, 0), inArray(blobs.name, names));
+  return new Set((await db.select({ name: blobs.name }).from(blobs).where(where)).map(({ name }) => name));
+}
+
+/** All of an owner's blobs, or those of the given `names`. */
+export async function* readBlobs(db: Database, owner: string, names?: readonly string[]): AsyncGenerator<Blob> {
+  const wanted = and(eq(blobs.owner, owner), names && inArray(blobs.name, names));
   let name = '';
   let chunks: Buffer[] = [];
   for (let after = { name: '', chunk: -1 }; ; ) {
     const page = await db
       .select()
       .from(blobs)
-      .where(and(eq(blobs.owner, owner), sql`(${blobs.name}, ${blobs.chunk}) > (${after.name}, ${after.chunk})`))
+      .where(and(wanted, sql`(${blobs.name}, ${blobs.chunk}) > (${after.name}, ${after.chunk})`))
       .orderBy(blobs.name, blobs.chunk)
       .limit(chunksPerQuery * 2);
     if (page.length === 0) break;

@@ -1,15 +1,21 @@
 import { desc, eq, gt, or, sql } from 'drizzle-orm';
 import { NotFoundError } from '../core/errors.ts';
+import type { TreeEntry } from '../core/file-tree.ts';
 import type { Task } from '../core/task.ts';
-import { readBlobs, saveBlobs } from './blobs.ts';
 import type { Database } from './database.ts';
 import { taskSources, tasks } from './schema.ts';
+import { saveTaskFiles } from './task-files.ts';
 
-export async function saveTask(db: Database, task: Task, archive: Buffer, sourcePath?: string): Promise<void> {
+export async function saveTask(
+  db: Database,
+  task: Task,
+  files: readonly TreeEntry[],
+  sourcePath?: string,
+): Promise<void> {
   await db.transaction(async (tx) => {
     const row = { digest: task.digest, name: task.name, definition: task };
     const created = await tx.insert(tasks).values(row).onConflictDoNothing().returning({ digest: tasks.digest });
-    if (created.length > 0) await saveBlobs(tx, task.digest, [{ name: 'archive', content: archive }]);
+    if (created.length > 0) await saveTaskFiles(tx, task.digest, files);
     else await tx.update(tasks).set({ uploadedAt: sql`now()` }).where(eq(tasks.digest, task.digest));
     if (sourcePath) await tx.insert(taskSources).values({ path: sourcePath }).onConflictDoNothing();
   });
@@ -35,11 +41,6 @@ export async function listTasks(db: Database, { after, limit }: { after?: string
     .orderBy(tasks.name, desc(tasks.uploadedAt))
     .limit(limit);
   return rows.map((row) => row.definition);
-}
-
-export async function getTaskArchive(db: Database, digest: string): Promise<Buffer> {
-  for await (const { content } of readBlobs(db, digest)) return content;
-  throw new NotFoundError(`the files of task ${digest} are not in the database`);
 }
 
 export async function listTaskSources(db: Database): Promise<string[]> {

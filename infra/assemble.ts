@@ -73,7 +73,7 @@ export async function assemble({ config, log, background, postgres, temporal, li
     providers,
     workflows,
     version,
-    readTask: async (archive, names) => (await readTaskArchive(archive, names)).task,
+    readTask: readTaskArchive,
     chooseSandbox: (task) => sandboxes.choose(task),
     catalogSettings: async (...model) => (await import('../activities/models/catalog.ts')).catalogSettings(...model),
     diff: (runId, from, to) => diffSnapshots(db, snapshotsFolder, runId, { from, to }),

@@ -1,5 +1,6 @@
 import { defaultRewardCommand } from '../../core/checks/reward.ts';
 import { InputError } from '../../core/errors.ts';
+import { quote, suggest } from '../../core/parse.ts';
 import type { TaskSettings } from '../../core/task-file.ts';
 import type { TaskTree } from './task-tree.ts';
 
@@ -38,6 +39,18 @@ export function checkLayout(tree: TaskTree, settings: TaskSettings, source: stri
   }
   if (tree.has('solution/solve.sh')) expectScript('solution/solve.sh', 'it is the solution');
   for (const cheat of cheatsOf(tree)) expectScript(`cheats/${cheat}/solve.sh`, 'each folder of cheats/ needs one');
+  for (const [cheat, check] of Object.entries(settings.cheatTrips)) {
+    expectScript(`cheats/${cheat}/solve.sh`, 'task.toml names this cheat');
+    const ids = settings.checks.map(({ id }) => id);
+    if (!ids.includes(check))
+      refuse('task.toml', `cheat ${quote(cheat)} trips ${quote(check)}, which is not a check; ${suggest(check, ids)}`);
+  }
+  if (settings.repo?.url && !tree.has('workspace')) {
+    refuse(
+      'workspace',
+      "this is missing; the service clones nothing, so send the commit's files here, as the CLI does",
+    );
+  }
 }
 
 export function cheatsOf(tree: TaskTree): string[] {

@@ -1,3 +1,4 @@
+import { InputError } from '../../core/errors.ts';
 import type { TreeEntry } from '../../core/file-tree.ts';
 
 const documents = /^(task\.toml|instruction\.md|plan\.json)$/;
@@ -12,4 +13,15 @@ export function normalise(entry: TreeEntry): TreeEntry {
   const bytes = Buffer.from(entry.content).toString('latin1');
   const content = Buffer.from(bytes.replace(/^\xEF\xBB\xBF/, '').replaceAll('\r\n', '\n'), 'latin1');
   return { ...entry, content, mode: isScript ? 0o755 : 0o644 };
+}
+
+export function decodeText(content: Uint8Array, source: string): string {
+  if (content.includes(0)) {
+    throw new InputError(`${source}: this has NUL bytes, as UTF-16 does; save it as UTF-8 without them`);
+  }
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(content);
+  } catch {
+    throw new InputError(`${source}: this is not UTF-8 text; save it as UTF-8`);
+  }
 }

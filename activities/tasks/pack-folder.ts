@@ -6,14 +6,19 @@ import { getSystemErrorMap } from 'node:util';
 import { createGzip } from 'node:zlib';
 import { pack } from 'tar-stream';
 import { InputError } from '../../core/errors.ts';
+import type { TreeEntry } from '../../core/file-tree.ts';
 import { isLeftOut } from './litter.ts';
+import { addEntry } from './tar-entries.ts';
 import { countAgainstLimits } from './task-limits.ts';
 
-/** A task's folder as a tar.gz with one top-level folder of the same name. Links are stored, never followed. */
-export async function packFolder(folder: string): Promise<Buffer> {
+/**
+ * A task's folder as a tar.gz with one top-level folder of the same name. Links are stored, never followed. `added`
+ * gives entries that belong to the task but are not on disk.
+ */
+export async function packFolder(folder: string, added?: () => Promise<TreeEntry[]>): Promise<Buffer> {
   try {
     await expectTaskFolder(folder);
-    return await archive(folder, await survey(folder));
+    return await archive(folder, await survey(folder), (await added?.()) ?? []);
   } catch (error) {
     const { errno, path } = error as NodeJS.ErrnoException;
     const [, cause] = getSystemErrorMap().get(errno ?? 0) ?? [];
@@ -52,7 +57,11 @@ async function survey(folder: string): Promise<Map<string, Stats>> {
   return found;
 }
 
-async function archive(folder: string, found: ReadonlyMap<string, Stats>): Promise<Buffer> {
+async function archive(
+  folder: string,
+  found: ReadonlyMap<string, Stats>,
+  added: readonly TreeEntry[],
+): Promise<Buffer> {
   const top = basename(resolve(folder));
   const tar = pack();
   tar.entry({ name: top, type: 'directory' });
@@ -63,6 +72,7 @@ async function archive(folder: string, found: ReadonlyMap<string, Stats>): Promi
     else if (stats.isSymbolicLink()) tar.entry({ name, type: 'symlink', linkname: await readlink(onDisk) });
     else tar.entry({ name, mode: stats.mode & 0o777 }, await readFile(onDisk, { flag: constants.O_NOFOLLOW }));
   }
+  for (const entry of added) addEntry(tar, { ...entry, path: `${top}/${entry.path}` });
   tar.finalize();
   return buffer(tar.pipe(createGzip()));
 }

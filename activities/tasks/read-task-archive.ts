@@ -9,7 +9,7 @@ import { digestOf } from './digest.ts';
 import { parseInstruction } from './instruction.ts';
 import { cheatsOf, checkLayout } from './layout.ts';
 import { refuseEscapingLinks } from './links.ts';
-import { normalise } from './normalise.ts';
+import { decodeText, normalise } from './normalise.ts';
 import { buildTree, findTaskFolder, type TaskTree } from './task-tree.ts';
 import { unpackArchive } from './unpack-archive.ts';
 
@@ -72,13 +72,5 @@ function readText(tree: TaskTree, path: string, source: string): string {
   const entry = tree.get(path);
   if (!entry) throw new InputError(`${source}/${path}: this file is missing; every task needs one`);
   if (entry.kind !== 'file') throw new InputError(`${source}/${path}: this must be a file, not a ${entry.kind}`);
-
-  if (entry.content.includes(0)) {
-    throw new InputError(`${source}/${path}: this has NUL bytes, as UTF-16 does; save it as UTF-8 without them`);
-  }
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(entry.content);
-  } catch {
-    throw new InputError(`${source}/${path}: this is not UTF-8 text; save it as UTF-8`);
-  }
+  return decodeText(entry.content, `${source}/${path}`);
 }

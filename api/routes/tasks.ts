@@ -41,8 +41,8 @@ export const taskRoutes: Routes = async (app, { services }) => {
     },
     async ({ body, query: { path, ...names } }, reply) => {
       if (!Buffer.isBuffer(body)) throw new InputError("the request has no body; send a tar.gz of the task's folder");
-      const task = await services.readTask(body, names);
-      await saveTask(db, task, body, path);
+      const { task, files } = await services.readTask(body, names);
+      await saveTask(db, task, files, path);
       return reply.code(201).send(task);
     },
   );

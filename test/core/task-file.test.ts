@@ -16,6 +16,9 @@ describe('task.toml', () => {
       ignore: [],
       protected: [],
       keepHooks: false,
+      keepHistory: true,
+      repo: null,
+      cheatTrips: {},
       hasOverlay: false,
       smoke: null,
       checks: [
@@ -79,7 +82,6 @@ describe('task.toml', () => {
 
   test.each([
     'proctor.setup = "npm ci"',
-    'proctor.repo = { url = "u", commit = "c" }',
     'steps = [{ name = "one" }]',
     'artifacts = ["/out"]',
     'agent.user = 0',

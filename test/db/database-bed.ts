@@ -53,7 +53,7 @@ interface RunFacts {
 /** Stores the task, and gives a run of it that has only the fields which the queries read. */
 export async function draftRun(db: Database, facts: RunFacts = {}): Promise<RunDefinition> {
   const { task = { name: 'task', digest: 'digest' }, provider = null, judge, parent = null } = facts;
-  await saveTask(db, task as Task, Buffer.from('archive'));
+  await saveTask(db, task as Task, []);
   const provenance = { provider, judge: judge ? { provider: judge } : null };
   return { id: `run-${randomUUID()}`, task, parent, provenance } as RunDefinition;
 }

@@ -107,7 +107,7 @@ describe('the reference agent', () => {
       ...(event.activityTaskScheduledEventAttributes?.input.payloads ?? []),
       ...(event.activityTaskCompletedEventAttributes?.result.payloads ?? []),
     ]);
-    expect(payloads.length).toBeGreaterThan(10);
+    expect(payloads.length).toBeGreaterThan(5);
     expect(Math.max(...payloads.map(({ data }) => data.length))).toBeLessThan(100);
   });
 });

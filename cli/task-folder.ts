@@ -1,0 +1,38 @@
+import { existsSync } from 'node:fs';
+import { chmod, mkdir, mkdtemp, rename, rm, symlink, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { stringify } from 'smol-toml';
+import { buildTree } from '../activities/tasks/task-tree.ts';
+import { InputError } from '../core/errors.ts';
+import { isInnerPath, type TreeEntry } from '../core/file-tree.ts';
+import { quote } from '../core/parse.ts';
+
+export interface TaskFolder {
+  /** What task.toml is to hold. */
+  settings: Record<string, unknown>;
+  files: readonly TreeEntry[];
+}
+
+/** Writes a new task folder, whole or not at all. It never writes over anything. */
+export async function writeTaskFolder(folder: string, { settings, files }: TaskFolder): Promise<void> {
+  if (existsSync(folder)) throw new InputError(`${folder}: this already exists; remove it, or choose another folder`);
+  const stray = files.find(({ path }) => !isInnerPath(path));
+  if (stray) throw new InputError(`${folder}: ${quote(stray.path)} is not a path inside the task`);
+  const toml: TreeEntry = { kind: 'file', path: 'task.toml', mode: 0o644, content: Buffer.from(stringify(settings)) };
+  const tree = buildTree([toml, ...files], folder);
+
+  await mkdir(dirname(folder), { recursive: true });
+  const partial = await mkdtemp(join(dirname(folder), '.partial-'));
+  try {
+    for (const entry of tree.values()) {
+      const path = join(partial, entry.path);
+      if (entry.kind === 'folder') await mkdir(path);
+      else if (entry.kind === 'link') await symlink(entry.target, path);
+      else await writeFile(path, entry.content, { mode: entry.mode, flag: 'wx' });
+    }
+    await chmod(partial, 0o755);
+    await rename(partial, folder);
+  } finally {
+    await rm(partial, { recursive: true, force: true });
+  }
+}
