@@ -1,10 +1,11 @@
 import type { Readable, Writable } from 'node:stream';
+import type { TreeEntry } from '../../core/file-tree.ts';
 
 export interface SandboxSpec {
   /** Letters, digits, dots, dashes and underscores. */
   name: string;
   runId: string;
-  /** An image id, or null on bubblewrap. */
+  /** An image's id. Bubblewrap takes only that of a saved sandbox. */
   image: string | null;
   workdir: string;
   network: boolean;
@@ -12,10 +13,16 @@ export interface SandboxSpec {
   cpus: number | null;
   memoryMb: number | null;
   env: Record<string, string>;
-  /** Further absolute folders that exist and that the sandbox's user can write to. */
+  /** Further absolute folders that exist and that every user can write to. */
   folders: string[];
   /** Host paths that must not be visible, such as task sources. */
   hidden: string[];
+  /** Whom commands run as: a name, a uid or `uid:gid`. The default is the image's user. Each user has its own job ids. */
+  user?: string | null;
+  /** Leaves the owners of what the image has in the working directory, instead of giving it all to the user. */
+  keepOwners?: boolean;
+  /** Starts the image's entrypoint on `sh -c "sleep infinity"`, and waits for the image's health check. */
+  runsEntrypoint?: boolean;
 }
 
 export const sandboxDefaults = { cpus: 2, memoryMb: 4096, processes: 1024 } as const;
@@ -24,6 +31,30 @@ export interface Image {
   id: string;
   name: string;
   workdir: string | null;
+}
+
+export interface Build {
+  context: readonly TreeEntry[];
+  /** A path in the context. The default is `Dockerfile`. */
+  dockerfile?: string;
+  args?: Record<string, string>;
+  target?: string | null;
+  seconds: number;
+}
+
+export interface TreeRequest {
+  /** `main` is the sandbox itself. */
+  service: string;
+  /** Absolute. */
+  path: string;
+  maxBytes: number;
+}
+
+export interface CommandResult {
+  /** Null if the command ran out of time. */
+  exitCode: number | null;
+  /** The end of its stdout and stderr. */
+  output: string;
 }
 
 /** The streams of one `sh` inside a sandbox. Its `stdout` closes when it ends. */
@@ -39,10 +70,20 @@ export interface Backend {
   readonly name: 'docker' | 'bubblewrap';
   /** Makes an image ready; a null reference means the default one. Gives null when the backend has no images. */
   prepareImage(reference: string | null): Promise<Image | null>;
+  findImage(id: string): Promise<Image | null>;
+  /** Builds each content once. A build that fails or takes too long is an `InputError`. */
+  buildImage(build: Build): Promise<Image>;
+  /** Stops the sandbox, keeps its files as an image under a hexadecimal key, and removes it. */
+  save(name: string, key: string): Promise<Image>;
+  findSaved(key: string): Promise<Image | null>;
   enforcesLimits(): Promise<boolean>;
   /** Replaces any sandbox of the same name. */
   create(spec: SandboxSpec): Promise<void>;
-  connect(name: string): Promise<Shell>;
+  /** The default user is the one that the sandbox was created for. */
+  connect(name: string, user?: string | null): Promise<Shell>;
+  setNetwork(name: string, on: boolean): Promise<void>;
+  /** A file, link or folder, with paths relative to `/`, or null if it is absent. No tool of the sandbox is used. */
+  readTree(name: string, request: TreeRequest): Promise<TreeEntry[] | null>;
   isAlive(name: string): Promise<boolean>;
   /** Ends every process in the sandbox. Removing one that is already gone does nothing. */
   remove(name: string): Promise<void>;
@@ -55,6 +96,10 @@ export function assertPlainName(name: string): void {
   if (!/^[\w.-]+$/.test(name) || /^\.+$/.test(name)) {
     throw new RangeError(`"${name}" cannot name a sandbox or a job; use letters, digits, dots, dashes and underscores`);
   }
+}
+
+export function assertKey(key: string): void {
+  if (!/^[0-9a-f]{1,64}$/.test(key)) throw new RangeError(`"${key}" is not a key of up to 64 hexadecimal digits`);
 }
 
 /** The sandbox no longer exists or runs: something outside ended it. */

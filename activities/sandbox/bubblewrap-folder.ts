@@ -1,12 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { closeSync, constants, openSync, rmSync, writeSync } from 'node:fs';
-import { chmod, chown, mkdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { chmod, mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { Socket } from 'node:net';
-import { join, posix } from 'node:path';
+import { join } from 'node:path';
 import type { Shell } from './backend.ts';
-import type { Isolation } from './bubblewrap-isolation.ts';
 import { hostCommand } from './host-command.ts';
-import { ancestorsOf } from './paths.ts';
 
 export interface SandboxRecord {
   runId: string;
@@ -14,8 +12,6 @@ export interface SandboxRecord {
   token: string;
   cgroups: string[];
 }
-
-export const homeFolder = '/home/agent';
 
 /** One bubblewrap sandbox's files on the host. Once the sandbox has started, nothing here reads inside its root. */
 export class SandboxFolder {
@@ -33,30 +29,20 @@ export class SandboxFolder {
     this.#recordFile = join(path, 'sandbox.json');
   }
 
-  async create(record: SandboxRecord, { uid, gid }: Isolation, folders: readonly string[]): Promise<void> {
+  /** Makes everything but the root, and gives the path where that belongs. */
+  async create(record: SandboxRecord): Promise<string> {
     await mkdir(this.path, { recursive: true, mode: 0o700 });
     await writeFile(`${this.#recordFile}.new`, JSON.stringify(record));
     await rename(`${this.#recordFile}.new`, this.#recordFile);
     await mkdir(this.control);
     await chmod(this.control, 0o755);
     await hostCommand('mkfifo', ['-m', '666', join(this.control, 'listen')]);
+    return join(this.path, record.token);
+  }
 
-    const root = join(this.path, record.token);
-    const wanted = ['/etc', '/tmp', '/var/tmp', homeFolder, ...folders];
-    for (const folder of new Set(wanted.flatMap((path) => ancestorsOf(posix.join('/', path, '/'))))) {
-      await mkdir(join(root, folder));
-      await chmod(join(root, folder), 0o755);
-      await chown(join(root, folder), uid, gid);
-    }
-    const files = {
-      passwd: `agent:x:${uid}:${gid}::${homeFolder}:/bin/sh\n`,
-      group: `agent:x:${gid}:\n`,
-      hosts: '127.0.0.1 localhost sandbox\n::1 localhost\n',
-    };
-    for (const [name, content] of Object.entries(files)) {
-      await writeFile(join(root, 'etc', name), content);
-      await chown(join(root, 'etc', name), uid, gid);
-    }
+  async root(): Promise<string | null> {
+    const record = await this.readRecord();
+    return record && join(this.path, record.token);
   }
 
   readRecord(): Promise<SandboxRecord | null> {
@@ -109,7 +95,7 @@ export class SandboxFolder {
   /** The system's tools follow no links and manage any depth. The record goes last, in case this is cut short. */
   async delete(signal: AbortSignal): Promise<void> {
     const script = 'rm -rf "$1" 2>/dev/null || { chmod -R u+rwx "$1"; rm -rf "$1"; } && rm -rf "$2"';
-    const root = join(this.path, (await this.readRecord())?.token ?? '');
+    const root = (await this.root()) ?? this.path;
     await hostCommand('sh', ['-c', script, 'sh', root, this.path], signal);
   }
 

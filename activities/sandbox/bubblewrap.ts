@@ -5,11 +5,23 @@ import { readdir, readFile } from 'node:fs/promises';
 import { join, posix, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError, messageOf, UnavailableError } from '../../core/errors.ts';
+import type { TreeEntry } from '../../core/file-tree.ts';
 import { withDeadline } from '../awake-clock.ts';
-import { assertPlainName, type Backend, SandboxLostError, type SandboxSpec, type Shell } from './backend.ts';
-import { homeFolder, nullIfGone, SandboxFolder, type SandboxRecord } from './bubblewrap-folder.ts';
+import {
+  assertPlainName,
+  type Backend,
+  type Image,
+  SandboxLostError,
+  type SandboxSpec,
+  type Shell,
+  type TreeRequest,
+} from './backend.ts';
+import { nullIfGone, SandboxFolder, type SandboxRecord } from './bubblewrap-folder.ts';
 import { findIsolation, type Isolation } from './bubblewrap-isolation.ts';
 import { findToolchains, isSystemPath, mountArguments, type Toolchains } from './bubblewrap-mounts.ts';
+import { copyRoot, homeFolder, makeRoot } from './bubblewrap-root.ts';
+import { SavedRoots } from './bubblewrap-saved.ts';
+import { readRoot } from './bubblewrap-tree.ts';
 import { cgroupFolders, coversEveryLimit, createCgroups, findCgroupParents, removeCgroup } from './cgroups.ts';
 import { controlFolder, listeningInit, memoryMounts } from './shell-scripts.ts';
 
@@ -55,10 +67,12 @@ async function examineHost(bwrap: string): Promise<Host> {
 class BubblewrapBackend implements Backend {
   readonly name = 'bubblewrap';
   readonly #options: BubblewrapOptions;
+  readonly #saved: SavedRoots;
   #host: Host | undefined;
 
   constructor(options: BubblewrapOptions) {
     this.#options = options;
+    this.#saved = new SavedRoots(`${resolve(options.folder)}-saved`);
   }
 
   async prepareImage(reference: string | null): Promise<null> {
@@ -66,28 +80,60 @@ class BubblewrapBackend implements Backend {
     throw new InputError(`the task needs the image ${reference}, and bubblewrap runs no images; use Docker`);
   }
 
+  async findImage(id: string): Promise<Image | null> {
+    return this.#saved.find(id);
+  }
+
+  async buildImage(): Promise<Image> {
+    throw needsDocker('build a Dockerfile');
+  }
+
+  async save(name: string, key: string): Promise<Image> {
+    const id = SavedRoots.idOf(key);
+    const root = await this.#rootOf(name);
+    await attempt(`save sandbox ${name}`, async (signal) => {
+      await stop(this.#folderOf(name), signal);
+      await this.#saved.adopt(id, root, signal);
+    });
+    await this.remove(name);
+    return { id, name: id, workdir: null };
+  }
+
+  async findSaved(key: string): Promise<Image | null> {
+    return this.#saved.find(SavedRoots.idOf(key));
+  }
+
   async enforcesLimits(): Promise<boolean> {
     return coversEveryLimit(await findCgroupParents());
   }
 
   async create(spec: SandboxSpec): Promise<void> {
+    if (spec.user) throw needsDocker(`run commands as the user ${spec.user}`);
+    if (spec.runsEntrypoint) throw needsDocker("run an image's entrypoint");
     const folders = [spec.workdir, ...spec.folders];
     const readOnly = folders.find((path) => isSystemPath(posix.join('/', path)));
     if (readOnly)
       throw new InputError(`${readOnly} is read-only on bubblewrap; choose a folder like /app, or use Docker`);
-    this.#host ??= await examineHost(this.#options.bwrap);
+    const host = await this.#examinedHost();
     await this.remove(spec.name);
 
     const folder = this.#folderOf(spec.name);
     const token = `proctor-${randomBytes(12).toString('hex')}`;
     const parents = await findCgroupParents();
     const record = { runId: spec.runId, token, cgroups: cgroupFolders(parents, token) };
-    await folder.create(record, this.#host.isolation, folders);
+    const root = await folder.create(record);
+    const { image } = spec;
+    await attempt(`make the files of sandbox ${spec.name}`, (signal) =>
+      image
+        ? copyRoot(this.#saved.pathOf(image), root, host.toolchains, signal)
+        : makeRoot(root, host.isolation, folders),
+    );
     await createCgroups(parents, token, spec);
-    await this.#launch(this.#host, spec, folder, record);
+    await this.#launch(host, spec, folder, record);
   }
 
-  async connect(name: string): Promise<Shell> {
+  async connect(name: string, user?: string | null): Promise<Shell> {
+    if (user) throw needsDocker(`run commands as the user ${user}`);
     const shell = await this.#folderOf(name)
       .openShell()
       .catch(async (error) => {
@@ -95,6 +141,17 @@ class BubblewrapBackend implements Backend {
       });
     if (!shell) throw new SandboxLostError(`sandbox ${name} is no longer running`);
     return shell;
+  }
+
+  async setNetwork(): Promise<void> {
+    throw needsDocker("change a running sandbox's network");
+  }
+
+  async readTree(name: string, request: TreeRequest): Promise<TreeEntry[] | null> {
+    if (request.service !== 'main') throw needsDocker(`run the service ${request.service}`);
+    const { toolchains, isolation } = await this.#examinedHost();
+    const mounts = await mountArguments(toolchains, this.#hidden());
+    return readRoot({ bwrap: this.#options.bwrap, isolation, mounts }, await this.#rootOf(name), request);
   }
 
   async isAlive(name: string): Promise<boolean> {
@@ -105,8 +162,7 @@ class BubblewrapBackend implements Backend {
     const folder = this.#folderOf(name);
     if (!existsSync(folder.path)) return;
     await attempt(`remove sandbox ${name}`, async (signal) => {
-      const pid = await folder.livePid();
-      if (pid !== null) await endNamespace(pid, signal);
+      await stop(folder, signal);
       for (const cgroup of (await folder.readRecord())?.cgroups ?? []) await until(() => removeCgroup(cgroup), signal);
       await folder.delete(signal);
     });
@@ -120,18 +176,33 @@ class BubblewrapBackend implements Backend {
     );
   }
 
+  async #examinedHost(): Promise<Host> {
+    this.#host ??= await examineHost(this.#options.bwrap);
+    return this.#host;
+  }
+
+  #hidden(): string[] {
+    return [this.#options.folder, this.#saved.folder, ...this.#options.hidden];
+  }
+
+  async #rootOf(name: string): Promise<string> {
+    const root = await this.#folderOf(name).root();
+    if (root === null) throw new SandboxLostError(`sandbox ${name} no longer exists`);
+    return root;
+  }
+
   #folderOf(name: string): SandboxFolder {
     assertPlainName(name);
     return new SandboxFolder(resolve(this.#options.folder, name));
   }
 
   async #launch(host: Host, spec: SandboxSpec, folder: SandboxFolder, record: SandboxRecord): Promise<void> {
-    const { bwrap, hidden } = this.#options;
+    const { bwrap } = this.#options;
     const scratch = [...memoryMounts, { path: '/dev/shm', bytes: sharedMemoryBytes }];
     const command = [
       ...[bwrap, ...host.isolation.options, '--info-fd', '3'],
       ...['--bind', join(folder.path, record.token), '/', '--proc', '/proc', '--dev', '/dev'],
-      ...(await mountArguments(host.toolchains, [this.#options.folder, ...hidden, ...spec.hidden])),
+      ...(await mountArguments(host.toolchains, [...this.#hidden(), ...spec.hidden])),
       ...(spec.network ? ['--ro-bind-try', '/etc/resolv.conf', '/etc/resolv.conf'] : ['--unshare-net']),
       ...scratch.flatMap(({ path, bytes }) => ['--perms', '1777', '--size', String(bytes), '--tmpfs', path]),
       ...['--ro-bind', folder.control, controlFolder],
@@ -151,8 +222,14 @@ class BubblewrapBackend implements Backend {
   }
 }
 
+function needsDocker(what: string): InputError {
+  return new InputError(`bubblewrap cannot ${what}; use Docker`);
+}
+
 /** The first process of a pid namespace becomes a zombie only after the kernel has ended all the others. */
-async function endNamespace(pid: number, signal: AbortSignal): Promise<void> {
+async function stop(folder: SandboxFolder, signal: AbortSignal): Promise<void> {
+  const pid = await folder.livePid();
+  if (pid === null) return;
   try {
     process.kill(pid, 'SIGKILL');
   } catch (error) {

@@ -21,11 +21,13 @@ export class Connection {
   readonly jobs = new EventEmitter<{ ended: [jobId: string] }>().setMaxListeners(0);
   readonly #backend: Backend;
   readonly #name: string;
+  readonly #user: string | null | undefined;
   #channel: Channel | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(backend: Backend, name: string) {
+  constructor(backend: Backend, name: string, user?: string | null) {
     this.#backend = backend;
+    this.#user = user;
     this.#name = name;
   }
 
@@ -71,7 +73,8 @@ export class Connection {
   }
 
   async #open(): Promise<Channel> {
-    const channel = new Channel(await this.#backend.connect(this.#name), (jobId) => this.jobs.emit('ended', jobId));
+    const shell = await this.#backend.connect(this.#name, this.#user);
+    const channel = new Channel(shell, (jobId) => this.jobs.emit('ended', jobId));
     this.#channel = channel;
     await withDeadline({ ms: defaultDeadlineMs, what: 'starting its shell' }, () =>
       channel.request({ script: prelude }),

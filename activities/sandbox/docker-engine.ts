@@ -3,13 +3,21 @@ import { messageOf, UnavailableError } from '../../core/errors.ts';
 import { withDeadline } from '../awake-clock.ts';
 
 const defaultDeadlineMs = 60_000;
+/** For calls that move whole images or folders. */
+export const longDeadlineMs = 30 * 60_000;
+
+/** On every image that Proctor builds or saves. */
+export const imageLabel = 'proctor.image';
+export const fullDisk = /no space left on device|disk quota exceeded/i;
+const makeRoom = `; its disk is full, and "docker image prune --all --filter label=${imageLabel}" removes the images that Proctor made`;
 
 /** A call that the engine did not answer, or refused with the HTTP `status`. */
 export class EngineError extends UnavailableError {
   readonly status: number | undefined;
 
   constructor(what: string, cause: unknown) {
-    super(`Docker could not ${what}: ${messageOf(cause).trim()}`, { cause });
+    const said = messageOf(cause).trim();
+    super(`Docker could not ${what}: ${said}${fullDisk.test(said) ? makeRoom : ''}`, { cause });
     this.status = (cause as { statusCode?: number } | undefined)?.statusCode;
   }
 }
@@ -20,7 +28,8 @@ export class Engine {
   readonly #deadlineMs: number;
 
   constructor(options?: Docker.DockerOptions, deadlineMs = defaultDeadlineMs) {
-    this.#docker = new Docker(options);
+    // The engine may close a connection just after a build, which would fail the next call to be sent on it.
+    this.#docker = new Docker({ ...options, headers: { Connection: 'close' } });
     this.#deadlineMs = deadlineMs;
   }
 

@@ -4,11 +4,9 @@ import { join } from 'node:path';
 import type Docker from 'dockerode';
 import { InputError, UnavailableError } from '../../core/errors.ts';
 import type { Image } from './backend.ts';
-import { type Engine, EngineError, nullOn } from './docker-engine.ts';
+import { type Engine, EngineError, imageLabel, longDeadlineMs, nullOn } from './docker-engine.ts';
 
 export type Progress = (line: string) => void;
-
-const fetchDeadlineMs = 30 * 60_000;
 
 /** The engine's copy of an image, pulled if it has none. */
 export async function pulledImage(engine: Engine, name: string, progress?: Progress): Promise<Image> {
@@ -39,7 +37,13 @@ export async function builtImage(
   return imageOr(engine, name, 'build', progress, (docker, abortSignal) =>
     docker.buildImage(
       { context, src: ['Dockerfile'] },
-      { t: name, buildargs: base ? { BASE: base } : {}, forcerm: true, abortSignal },
+      {
+        t: name,
+        buildargs: base ? { BASE: base } : {},
+        labels: { [imageLabel]: 'default' },
+        forcerm: true,
+        abortSignal,
+      },
     ),
   );
 }
@@ -51,26 +55,32 @@ async function imageOr(
   progress: Progress | undefined,
   begin: (docker: Docker, abortSignal: AbortSignal) => Promise<NodeJS.ReadableStream>,
 ): Promise<Image> {
-  const present = await inspect(engine, name);
+  const present = await findImage(engine, name);
   if (present) return present;
   progress?.(`Asking Docker to ${verb} the image ${name}. This happens once, and can take minutes.`);
   await engine.call(
     `${verb} the image ${name}`,
     async (docker, abortSignal) => followProgress(docker, await begin(docker, abortSignal)),
-    fetchDeadlineMs,
+    longDeadlineMs,
   );
-  const fetched = await inspect(engine, name);
+  const fetched = await findImage(engine, name);
   if (!fetched) throw new UnavailableError(`Docker has no image ${name} after its ${verb}; see the engine's log`);
   return fetched;
 }
 
-async function inspect(engine: Engine, name: string): Promise<Image | null> {
+export async function findImage(engine: Engine, name: string): Promise<Image | null> {
   const image = await engine
     .call(`inspect the image ${name}`, (docker) => docker.getImage(name).inspect())
     .catch(nullOn(404));
   if (!image) return null;
   const workdir = image.Config?.WorkingDir;
   return { id: image.Id, name, workdir: workdir && workdir !== '/' ? workdir : null };
+}
+
+export type ImageConfig = Partial<Docker.ContainerInspectInfo['Config']>;
+
+export async function imageConfig(engine: Engine, id: string): Promise<ImageConfig> {
+  return (await engine.call(`inspect the image ${id}`, (docker) => docker.getImage(id).inspect())).Config ?? {};
 }
 
 /** The engine answers 200 before it starts, and reports a failure only as an event. */

@@ -1,20 +1,23 @@
-import { type Duplex, PassThrough } from 'node:stream';
-import { text } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type Docker from 'dockerode';
-import { messageOf, UnavailableError } from '../../core/errors.ts';
+import { messageOf } from '../../core/errors.ts';
+import type { TreeEntry } from '../../core/file-tree.ts';
 import {
   type Backend,
+  type Build,
   type Image,
   SandboxBrokenError,
-  SandboxLostError,
   type SandboxSpec,
   type Shell,
+  type TreeRequest,
 } from './backend.ts';
-import { containerName, containerOptions, labels } from './docker-container.ts';
-import { Engine, type EngineError, nullOn } from './docker-engine.ts';
-import { builtImage, type Progress, pulledImage } from './docker-images.ts';
-import { handOverFolders } from './shell-scripts.ts';
+import { buildImage, recipeOf } from './docker-build.ts';
+import { Container } from './docker-container.ts';
+import { Engine, type EngineError } from './docker-engine.ts';
+import { startEntrypoint } from './docker-entrypoint.ts';
+import { builtImage, findImage, imageConfig, type Progress, pulledImage } from './docker-images.ts';
+import { containerName, containerOptions, labels } from './docker-options.ts';
+import { commit, savedName } from './docker-save.ts';
+import { admitGuest, handOverFolders } from './docker-users.ts';
 
 export interface DockerOptions {
   /** Keeps this installation's containers apart from every other's on the engine. */
@@ -50,7 +53,7 @@ class DockerBackend implements Backend {
   readonly name = 'docker';
   readonly #options: DockerOptions;
   readonly #engine: Engine;
-  readonly #images = new Map<string | null, Promise<Image>>();
+  readonly #awaited = new Map<string | null, Promise<Image>>();
 
   constructor(options: DockerOptions) {
     this.#options = options;
@@ -60,16 +63,30 @@ class DockerBackend implements Backend {
   prepareImage(reference: string | null): Promise<Image> {
     const { defaultImage, imagesFolder, baseImage, progress } = this.#options;
     const name = reference ?? defaultImage;
-    let image = this.#images.get(name);
-    if (!image) {
-      image =
-        name === null
-          ? builtImage(this.#engine, imagesFolder, baseImage, progress)
-          : pulledImage(this.#engine, name, progress);
-      this.#images.set(name, image);
-      image.catch(() => this.#images.delete(name));
-    }
+    return this.#shared(name, () =>
+      name === null
+        ? builtImage(this.#engine, imagesFolder, baseImage, progress)
+        : pulledImage(this.#engine, name, progress),
+    );
+  }
+
+  findImage(id: string): Promise<Image | null> {
+    return findImage(this.#engine, id);
+  }
+
+  async buildImage(build: Build): Promise<Image> {
+    const recipe = recipeOf(build);
+    return this.#shared(recipe.name, () => buildImage(this.#engine, recipe, this.#options.progress));
+  }
+
+  async save(name: string, key: string): Promise<Image> {
+    const image = await commit(this.#engine, this.#container(name), savedName(this.#options.installation, key));
+    await this.remove(name);
     return image;
+  }
+
+  async findSaved(key: string): Promise<Image | null> {
+    return this.findImage(savedName(this.#options.installation, key));
   }
 
   async enforcesLimits(): Promise<boolean> {
@@ -80,42 +97,42 @@ class DockerBackend implements Backend {
   async create(spec: SandboxSpec): Promise<void> {
     const image = spec.image ?? (await this.prepareImage(null)).id;
     await this.remove(spec.name);
-    const starting = this.#engine.call(`start sandbox ${spec.name}`, async (docker, abortSignal) => {
-      const user = (await docker.getImage(image).inspect()).Config?.User ?? '';
-      const options = containerOptions(this.#options.installation, { ...spec, image }, user);
-      const container = await docker.createContainer({ ...options, abortSignal });
-      await container.start({ abortSignal });
-      return user;
-    });
+    const config = await imageConfig(this.#engine, image);
+    const container = this.#container(spec.name);
+    const options = containerOptions(this.#options.installation, { ...spec, image }, config.User ?? '');
+    const starting = container.create(options).then(() => container.start());
     // The engine answers 400 to what no retry can mend, such as an image with no shell.
-    const user = await starting.catch((error: EngineError) => {
+    await starting.catch((error: EngineError) => {
       throw error.status === 400 ? new SandboxBrokenError(error.message) : error;
     });
-    if (user) await this.#handOverFolders(spec, user);
+    const user = spec.user || config.User;
+    if (user) await handOverFolders(container, user, spec);
+    if (spec.runsEntrypoint) await startEntrypoint(container, config, spec.env);
   }
 
-  async connect(name: string): Promise<Shell> {
-    const container = await this.#inspect(name);
-    return this.#exec(name, { Cmd: ['sh'], User: container?.Config.Labels[labels.user], AttachStdin: true });
+  async connect(name: string, user?: string | null): Promise<Shell> {
+    const container = this.#container(name);
+    const own = (await container.inspect())?.Config.Labels[labels.user];
+    if (user && user !== own) await admitGuest(container, user);
+    return container.openShell(user || own);
+  }
+
+  async setNetwork(name: string, on: boolean): Promise<void> {
+    const container = this.#container(name);
+    if (on) await container.leave('none');
+    await (on ? container.join('bridge') : container.leave('bridge'));
+  }
+
+  async readTree(name: string, request: TreeRequest): Promise<TreeEntry[] | null> {
+    return this.#container(name).readTree(request);
   }
 
   async isAlive(name: string): Promise<boolean> {
-    return (await this.#inspect(name))?.State.Running ?? false;
+    return this.#container(name).isRunning();
   }
 
   async remove(name: string): Promise<void> {
-    const removal = this.#engine.call(`remove sandbox ${name}`, async (docker, abortSignal) => {
-      for (;;) {
-        try {
-          return await this.#container(docker, name).remove({ force: true, v: true, abortSignal });
-        } catch (error) {
-          const alreadyBeingRemoved = (error as { statusCode?: number }).statusCode === 409;
-          if (!alreadyBeingRemoved) throw error;
-          await sleep(100, undefined, { signal: abortSignal });
-        }
-      }
-    });
-    await removal.catch(nullOn(404));
+    await this.#container(name).remove();
   }
 
   async list(): Promise<{ name: string; runId: string }[]> {
@@ -126,51 +143,14 @@ class DockerBackend implements Backend {
     return containers.map(({ Labels }) => ({ name: Labels[labels.name] ?? '', runId: Labels[labels.runId] ?? '' }));
   }
 
-  #container(docker: Docker, name: string): Docker.Container {
-    return docker.getContainer(containerName(this.#options.installation, name));
+  #container(name: string): Container {
+    return new Container(this.#engine, containerName(this.#options.installation, name), `sandbox ${name}`);
   }
 
-  async #inspect(name: string): Promise<Docker.ContainerInspectInfo | null> {
-    const container = await this.#engine
-      .call(`inspect sandbox ${name}`, (docker, abortSignal) => this.#container(docker, name).inspect({ abortSignal }))
-      .catch(nullOn(404));
-    if (container?.State.Paused) throw new UnavailableError(`sandbox ${name} is paused; run docker unpause on it`);
-    return container;
+  /** Callers share a pull or a build while it lasts. Later ones ask the engine, where an image may have been removed. */
+  #shared(name: string | null, fetch: () => Promise<Image>): Promise<Image> {
+    const image = this.#awaited.get(name) ?? fetch().finally(() => this.#awaited.delete(name));
+    this.#awaited.set(name, image);
+    return image;
   }
-
-  async #handOverFolders({ name, workdir, folders }: SandboxSpec, user: string): Promise<void> {
-    const shell = await this.#exec(name, { Cmd: ['sh', '-c', handOverFolders, 'sh', user, workdir, ...folders] });
-    const said = await this.#engine.call(`prepare sandbox ${name}`, () => text(shell.stdout)).finally(shell.close);
-    if (said.endsWith('done\n')) return;
-    if (!(await this.isAlive(name))) throw new SandboxLostError(`sandbox ${name} is no longer running`);
-    throw new SandboxBrokenError(`sandbox ${name} cannot be used: ${said.trim()}`);
-  }
-
-  async #exec(name: string, options: Docker.ExecCreateOptions): Promise<Shell> {
-    const shell = await this.#engine
-      .call(`open a shell in sandbox ${name}`, async (docker, abortSignal) => {
-        const attach = { AttachStdout: true, AttachStderr: true, Tty: false };
-        const exec = await this.#container(docker, name).exec({ ...options, ...attach, abortSignal });
-        return shellOn(docker, await exec.start({ hijack: true, stdin: true, abortSignal }));
-      })
-      .catch(async (error) => {
-        if (await this.isAlive(name)) throw error;
-      });
-    if (!shell) throw new SandboxLostError(`sandbox ${name} is no longer running`);
-    return shell;
-  }
-}
-
-/** Dockerode's demultiplexer never ends its outputs, so their end is taken from the socket. */
-function shellOn(docker: Docker, socket: Duplex): Shell {
-  const stdout = new PassThrough();
-  const stderr = new PassThrough();
-  docker.modem.demuxStream(socket, stdout, stderr);
-  socket.on('end', () => socket.destroy());
-  socket.on('error', () => socket.destroy());
-  socket.on('close', () => {
-    stderr.end();
-    stdout.end();
-  });
-  return { stdin: socket, stdout, stderr, close: () => socket.destroy() };
 }

@@ -21,7 +21,7 @@ export class Sandbox {
 
   private constructor(backend: Backend, spec: SandboxSpec) {
     this.spec = spec;
-    this.#connection = new Connection(backend, spec.name);
+    this.#connection = new Connection(backend, spec.name, spec.user);
   }
 
   static async create(backend: Backend, spec: SandboxSpec): Promise<Sandbox> {
@@ -36,7 +36,7 @@ export class Sandbox {
     return sandbox;
   }
 
-  /** A sandbox that already exists. Nothing is checked until it is first used. */
+  /** A sandbox that already exists, as `spec.user`, who need not be the one it was created for. Nothing is checked until it is first used. */
   static attach(backend: Backend, spec: SandboxSpec): Sandbox {
     return new Sandbox(backend, spec);
   }

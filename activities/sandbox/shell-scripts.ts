@@ -6,8 +6,10 @@ const MiB = 1024 * 1024;
 const graceAfterTermMs = 1000;
 
 export const stateFolder = '/.proctor';
-const outputFolder = `${stateFolder}/output`;
+export const outputFolder = `${stateFolder}/output`;
 export const controlFolder = `${stateFolder}/control`;
+/** Holds a private folder for each user other than the sandbox's own, so that none can forge another's jobs. */
+export const guestsFolder = `${stateFolder}/guests`;
 
 /** Output has a file system of its own, so that a flood leaves room to record how the job ended. */
 export const memoryMounts = [
@@ -39,12 +41,6 @@ export const listeningInit = initCommand(
     command eval 'echo >&3; read -r id <&3; true ${onFifos}'`,
 );
 
-/** Run as root with USER[:GROUP] FOLDER..., this gives the folders and all in them to that user. */
-export const handOverFolders = `
-exec 2>&1
-owner=$1; shift
-mkdir -p "$@" && find -H "$@" -xdev ! -user "\${owner%:*}" -exec chown -h "$owner" {} + && echo done`;
-
 /**
  * Leads a job's session. Creating the pid file is the claim that makes a job start once. The command comes from a
  * file, so that its size is free and a `pkill -f` in it does not match its own shell.
@@ -65,7 +61,7 @@ echo "announce \${job##*/}" >&4`;
 
 /** Polling and stopping a running job need no fork, so they work in a sandbox that has run out of processes. */
 const jobFunctions = `
-select_job() { job=${stateFolder}/$1 output=${outputFolder}/$1:output; }
+select_job() { job=$records/$1 output=$outputs/$1:output; }
 
 has_started() { select_job "$1"; [ ! -e "$job:pid" ] || echo yes; }
 
@@ -151,13 +147,13 @@ keep_result() {
   echo "$kept $ended \${code:-0} $size $spent" >>"$job:result" && true >"$output"
 }
 
-has_room() { { printf x >${outputFolder}/probe && true >${outputFolder}/probe; } 2>/dev/null; }
+has_room() { { printf x >$outputs/probe && true >$outputs/probe; } 2>/dev/null; }
 
 # When the output space is full, ends any flood that an earlier job left running in the background.
 make_room() {
   has_room && return
-  device=$(stat -c %d ${outputFolder})
-  stat -L -c '%d %s %n' /proc/[0-9]*/fd/[12] ${outputFolder}/* 2>/dev/null | while read -r on size file; do
+  device=$(stat -c %d $outputs)
+  stat -L -c '%d %s %n' /proc/[0-9]*/fd/[12] $outputs/* 2>/dev/null | while read -r on size file; do
     [ "$on" = "$device" ] && [ "$size" -gt ${MiB} ] && ! [ "$file" -ef "$output" ] || continue
     if read_process "\${file%/fd/*}"; then
       kill -STOP "-$group"; true >"$file"; kill -KILL "-$group"
@@ -169,12 +165,12 @@ make_room() {
 }`;
 
 const fileFunctions = `
-# prepare_sandbox FOLDER...
+# prepare_sandbox WORKDIR FOLDER...
 prepare_sandbox() {
   for tool in cat chmod find head mkdir rm rmdir setsid stat tail tar; do
     command -v $tool >/dev/null || { echo "its image has no $tool command; install it there" >&2; return 1; }
   done
-  mkdir -p "$@"
+  mkdir -p "$@" && shift && { [ $# = 0 ] || chmod a+rwx "$@"; }
 }
 
 # enter FOLDER changes to it, and first puts it back if a command has deleted, replaced or locked it.
@@ -209,6 +205,10 @@ export const prelude = `
 exec 4>&2
 cd /
 umask 022
+records=${stateFolder} outputs=${outputFolder}
+for folder in ${guestsFolder}/[0-9]*; do
+  [ ! -O "$folder" ] || records=$folder outputs=${guestsFolder}/output/\${folder##*/}
+done
 image_path=$PATH
 PATH=/usr/bin:/bin:/usr/sbin:/sbin:$PATH
 wrapper=${quote(jobWrapper)}

@@ -1,12 +1,14 @@
-import type { ByteString } from './byte-strings.ts';
+import type { TreeEntry } from '../../core/file-tree.ts';
+import { type ByteString, toBytes } from './byte-strings.ts';
 
 export type ArchiveEntry =
   | { kind: 'file'; path: ByteString; mode: number; content: Uint8Array }
+  | { kind: 'folder'; path: ByteString; mode: number }
   | { kind: 'link' | 'hard-link'; path: ByteString; target: ByteString };
 
 const blockBytes = 512;
 const nameBytes = 100;
-const typeFlags = { file: '0', 'hard-link': '1', link: '2', longTarget: 'K', longName: 'L' } as const;
+const typeFlags = { file: '0', 'hard-link': '1', link: '2', folder: '5', longTarget: 'K', longName: 'L' } as const;
 
 /** A GNU tar archive. `tar-stream` cannot write one: it takes only names that are valid UTF-8, and no mode of 000. */
 export function tarArchive(entries: readonly ArchiveEntry[], modified: Date): Buffer {
@@ -34,6 +36,19 @@ export function tarArchive(entries: readonly ArchiveEntry[], modified: Date): Bu
     ];
   });
   return Buffer.concat([...records, Buffer.alloc(2 * blockBytes)]);
+}
+
+/** The same bytes for the same entries, in whatever order. Its date is one that a zip file can hold. */
+export function treeArchive(entries: readonly TreeEntry[]): Buffer {
+  const encoded = entries.map((entry) => ({
+    ...entry,
+    path: toBytes(entry.path),
+    ...(entry.kind === 'link' && { target: toBytes(entry.target) }),
+  }));
+  return tarArchive(
+    encoded.sort((left, right) => (left.path < right.path ? -1 : 1)),
+    new Date('2020-01-01'),
+  );
 }
 
 function octal(value: number, width: number): string {

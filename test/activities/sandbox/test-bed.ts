@@ -2,11 +2,13 @@ import { randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import Docker from 'dockerode';
 import { afterAll, describe, expect, it } from 'vitest';
-import type { Backend, SandboxSpec } from '../../../activities/sandbox/backend.ts';
+import type { Backend, Image, SandboxSpec } from '../../../activities/sandbox/backend.ts';
 import { bubblewrapBackend } from '../../../activities/sandbox/bubblewrap.ts';
 import { dockerBackend } from '../../../activities/sandbox/docker.ts';
 import { type Job, type JobResult, outputText, Sandbox } from '../../../activities/sandbox/sandbox.ts';
+import type { TreeEntry } from '../../../core/file-tree.ts';
 import { type AvailableBackend, availableBackends, imagesFolder } from '../../support/backends.ts';
 
 const backends = await availableBackends();
@@ -30,6 +32,7 @@ export class TestBed {
   readonly backend: Backend;
   readonly #available: AvailableBackend;
   readonly #sandboxes: Sandbox[] = [];
+  readonly #images = new Set<string>();
 
   constructor(available: AvailableBackend) {
     this.#available = available;
@@ -37,6 +40,9 @@ export class TestBed {
     afterAll(async () => {
       for (const sandbox of this.#sandboxes) sandbox.detach();
       await Promise.all((await this.backend.list()).map(({ name }) => this.backend.remove(name)));
+      for (const name of available.name === 'docker' ? [...this.#images].reverse() : []) {
+        await new Docker().getImage(name).remove({ force: true });
+      }
       rmSync(this.folder, { recursive: true });
     });
   }
@@ -59,6 +65,26 @@ export class TestBed {
     return this.#kept(Sandbox.attach(this.newBackend(), sandbox.spec));
   }
 
+  as(user: string, sandbox: Sandbox): Sandbox {
+    return this.#kept(Sandbox.attach(this.backend, { ...sandbox.spec, user }));
+  }
+
+  /** A Dockerfile on the tests' image, which no other suite has built. */
+  recipe(instructions: string): string {
+    return `FROM ${this.#available.env.PROCTOR_IMAGE}\nLABEL suite=${this.installation}\n${instructions}\n`;
+  }
+
+  async build(instructions: string, files: Record<string, string> = {}): Promise<string> {
+    const context = treeOf({ Dockerfile: this.recipe(instructions), ...files });
+    return this.keep(await this.backend.buildImage({ context, seconds: 50 })).id;
+  }
+
+  /** Has the image removed after the suite. */
+  keep(image: Image): Image {
+    this.#images.add(image.name);
+    return image;
+  }
+
   #kept(sandbox: Sandbox): Sandbox {
     this.#sandboxes.push(sandbox);
     return sandbox;
@@ -69,6 +95,10 @@ export function specWith(overrides: Partial<SandboxSpec> = {}): SandboxSpec {
   const limits = { network: false, cpus: null, memoryMb: null };
   const places = { workdir: '/app', folders: [], hidden: [] };
   return { name: randomUUID(), runId: 'run-1', image: null, env: {}, ...limits, ...places, ...overrides };
+}
+
+export function treeOf(files: Record<string, string>): TreeEntry[] {
+  return Object.entries(files).map(([path, text]) => ({ kind: 'file', path, mode: 0o644, content: Buffer.from(text) }));
 }
 
 export function run(sandbox: Sandbox, command: string, job: Partial<Job> = {}): Promise<JobResult> {
@@ -86,3 +116,6 @@ export async function shell(sandbox: Sandbox, command: string, job: Partial<Job>
 export function countProcesses(commandLine: string): string {
   return `for file in /proc/[0-9]*/cmdline; do tr '\\0' ' ' <$file; echo; done 2>/dev/null | grep -cx '${commandLine} ' || true`;
 }
+
+/** A command that prints how many routes lead out of the sandbox's own networks. */
+export const defaultRoutes = `cut -f 2 /proc/net/route | grep -cx 00000000 || true`;

@@ -1,0 +1,107 @@
+import { createHash } from 'node:crypto';
+import { posix } from 'node:path';
+import { Readable } from 'node:stream';
+import dockerignore from '@balena/dockerignore';
+import type Docker from 'dockerode';
+import { InputError, UnavailableError } from '../../core/errors.ts';
+import { quote } from '../../core/parse.ts';
+import { DeadlineError } from '../awake-clock.ts';
+import type { Build, Image } from './backend.ts';
+import { type Engine, EngineError, fullDisk, imageLabel } from './docker-engine.ts';
+import { findImage, type Progress } from './docker-images.ts';
+import { treeArchive } from './tar-archive.ts';
+
+interface Recipe {
+  /** Holds a hash of everything else but the time allowed. */
+  name: string;
+  archive: Buffer;
+  options: Pick<Docker.ImageBuildOptions, 'dockerfile' | 'buildargs' | 'target'>;
+  seconds: number;
+  hasHeredoc: boolean;
+}
+
+interface BuildEvent {
+  stream?: string;
+  error?: string;
+}
+
+/** Dockerode's own `followProgress` decodes BuildKit's log, but its types do not have it yet. */
+type Follower = {
+  followProgress(
+    stream: NodeJS.ReadableStream,
+    end: (error: Error | null) => void,
+    each: (event: BuildEvent) => void,
+  ): void;
+};
+
+const logCharactersKept = 3000;
+const failedStep = /exit code: \d+|non-zero code: \d+/;
+const unreachableRegistry =
+  /failed to do request|dial tcp|i\/o timeout|TLS handshake|connection reset|unexpected EOF|deadline exceeded|toomanyrequests|\b(429|50[0234]) [A-Z]/;
+
+export function recipeOf({ context, dockerfile: given = 'Dockerfile', args = {}, target, seconds }: Build): Recipe {
+  const textAt = (path: string): string | undefined => {
+    const entry = context.find((each) => each.path === path);
+    return entry?.kind === 'file' ? new TextDecoder().decode(entry.content) : undefined;
+  };
+  const dockerfile = posix.normalize(given);
+  if (!context.some(({ path, kind }) => path === dockerfile && kind !== 'folder')) {
+    throw new InputError(`there is no ${quote(dockerfile)} in the folder to build; add it, or name an image`);
+  }
+  const ignored = dockerignore
+    .default({ ignorecase: false })
+    .add(textAt(`${dockerfile}.dockerignore`) ?? textAt('.dockerignore') ?? '');
+  const archive = treeArchive(context.filter(({ path }) => path === dockerfile || !ignored.ignores(path)));
+  const options = { dockerfile, buildargs: Object.fromEntries(Object.entries(args).sort()), ...(target && { target }) };
+  const hash = createHash('sha256').update(JSON.stringify(options)).update(archive).digest('hex');
+  const hasHeredoc = /^\s*(RUN|COPY)\b.*<</im.test(textAt(dockerfile) ?? '');
+  return { name: `proctor-build:${hash.slice(0, 32)}`, archive, options, seconds, hasHeredoc };
+}
+
+/** The recipe's image, built with BuildKit if the engine does not have it. */
+export async function buildImage(engine: Engine, recipe: Recipe, progress?: Progress): Promise<Image> {
+  const { name, archive, options, seconds } = recipe;
+  const present = await findImage(engine, name);
+  if (present) return present;
+  progress?.(`Asking Docker to build the image ${name}. This happens once, and can take minutes.`);
+
+  let log = '';
+  let failure: string | undefined;
+  const hear = ({ stream = '', error }: BuildEvent): void => {
+    // Dockerode leaves what a step printed in base64.
+    const text = /^[A-Za-z0-9+/]+=*\n$/.test(stream) ? Buffer.from(stream, 'base64').toString() : stream;
+    log = (log + text).slice(-logCharactersKept);
+    failure ??= error;
+  };
+  const build = async (docker: Docker, abortSignal: AbortSignal): Promise<void> => {
+    const settings = { ...options, t: name, labels: { [imageLabel]: 'built' }, forcerm: true, abortSignal };
+    const events = await docker.buildImage(Readable.from([archive]), { ...settings, version: '2' });
+    // Dockerode closes its BuildKit session on `end` alone, which a build that is cut off never has.
+    events.once('close', () => events.emit('end'));
+    await new Promise<void>((resolve, reject) => {
+      (docker as Docker & Follower).followProgress(events, (error) => (error ? reject(error) : resolve()), hear);
+    });
+  };
+  await engine.call(`build the image ${name}`, build, seconds * 1000).catch((error: EngineError) => {
+    if (!(error.cause instanceof DeadlineError)) throw error;
+    failure = `it took more than its limit of ${seconds} s`;
+  });
+  if (failure !== undefined) throw explain(recipe, failure, log.replaceAll('\0', '').toWellFormed().trim());
+
+  const built = await findImage(engine, name);
+  if (!built) throw new UnavailableError(`Docker has no image ${name} after its build; see the engine's log`);
+  return built;
+}
+
+function explain({ name, options, hasHeredoc }: Recipe, failure: string, log: string): Error {
+  const what = `build the image ${name}`;
+  const noSpace = fullDisk.exec(`${failure}\n${log}`)?.[0];
+  if (noSpace) return new EngineError(what, noSpace);
+  if (!failedStep.test(failure) && unreachableRegistry.test(failure)) {
+    return new EngineError(what, `a registry cannot be reached (${failure}); check the engine's network`);
+  }
+  const needsNewer = hasHeredoc && /parse error/.test(failure);
+  const advice = needsNewer ? '; it has a heredoc, which needs Docker 23 or later' : '';
+  const ending = log && `\nThe build's log ends:\n${log}`;
+  return new InputError(`${options.dockerfile} could not be built: ${failure}${advice}${ending}`);
+}

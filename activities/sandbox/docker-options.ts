@@ -1,0 +1,69 @@
+import type Docker from 'dockerode';
+import { assertPlainName, type SandboxSpec, sandboxDefaults } from './backend.ts';
+import { guestsFolder, idlingInit, memoryMounts, stateFolder } from './shell-scripts.ts';
+
+export const labels = {
+  installation: 'proctor.installation',
+  name: 'proctor.sandbox',
+  runId: 'proctor.run',
+  user: 'proctor.user',
+  workdir: 'proctor.workdir',
+} as const;
+
+const cpuPeriod = 100_000;
+
+export function containerName(installation: string, name: string): string {
+  assertPlainName(name);
+  return `proctor-${installation}-${name}`;
+}
+
+/** The container itself is root's, or nothing could give the user its folders. */
+export function containerOptions(
+  installation: string,
+  spec: SandboxSpec & { image: string },
+  imageUser: string,
+): Docker.ContainerCreateOptions {
+  const { image, workdir, network } = spec;
+  const mounts = memoryMounts.flatMap(({ path, bytes }) =>
+    [path, path.replace(stateFolder, guestsFolder)].map((each) => [each, `size=${bytes},mode=755`]),
+  );
+  return {
+    Image: image,
+    Labels: { ...labelsOf(installation, spec), [labels.user]: spec.user || imageUser, [labels.workdir]: workdir },
+    // A commit cannot unset a user, so none is set where the image has none.
+    User: imageUser && '0:0',
+    Hostname: 'sandbox',
+    Entrypoint: idlingInit,
+    Cmd: [],
+    WorkingDir: '/',
+    OpenStdin: true,
+    Healthcheck: { Test: ['NONE'] },
+    HostConfig: {
+      ...confinement(spec),
+      Init: false,
+      NetworkMode: network ? 'default' : 'none',
+      Tmpfs: Object.fromEntries(mounts),
+      LogConfig: { Type: 'none', Config: {} },
+    },
+  };
+}
+
+export function labelsOf(
+  installation: string,
+  { name, runId }: Pick<SandboxSpec, 'name' | 'runId'>,
+): Record<string, string> {
+  return { [labels.installation]: installation, [labels.name]: name, [labels.runId]: runId };
+}
+
+export function confinement({ cpus, memoryMb }: Pick<SandboxSpec, 'cpus' | 'memoryMb'>): Docker.HostConfig {
+  const memoryBytes = Math.round((memoryMb ?? sandboxDefaults.memoryMb) * 1024 * 1024);
+  return {
+    Memory: memoryBytes,
+    MemorySwap: memoryBytes,
+    CpuPeriod: cpuPeriod,
+    CpuQuota: Math.round((cpus ?? sandboxDefaults.cpus) * cpuPeriod),
+    PidsLimit: sandboxDefaults.processes,
+    SecurityOpt: ['no-new-privileges'],
+    CapDrop: ['MKNOD', 'NET_RAW'],
+  };
+}
