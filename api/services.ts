@@ -1,5 +1,6 @@
 import type { ChosenModel } from '../core/define-run.ts';
 import type { TreeEntry } from '../core/file-tree.ts';
+import type { InstructionRequest, WrittenInstruction } from '../core/from-commit/instruction.ts';
 import type { Preflight } from '../core/preflight.ts';
 import type { ModelSettings, Provider } from '../core/provider.ts';
 import type { SandboxChoice } from '../core/run.ts';
@@ -19,8 +20,9 @@ export interface Services {
   /** Makes the task's image ready, or refuses a task that no backend here can run. */
   chooseSandbox(task: Task): Promise<SandboxChoice>;
   catalogSettings(provider: Provider, model: string): Promise<ModelSettings>;
-  diff(runId: string, from: string, to: string): Promise<Buffer>;
+  diff(runId: string, from: string, to: string, options?: { asBinary: boolean }): Promise<Buffer>;
   preflight(model: ChosenModel | null, signal: AbortSignal): Promise<Preflight>;
+  writeInstruction(model: ChosenModel, request: InstructionRequest, signal: AbortSignal): Promise<WrittenInstruction>;
   describe(): Promise<ServiceInfo>;
   stop(): void;
 }

@@ -3,6 +3,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Client, Connection } from '@temporalio/client';
 import { ProviderSlots } from '../activities/models/provider-slots.ts';
+import { writeInstruction } from '../activities/models/write-instruction.ts';
 import { diffSnapshots } from '../activities/snapshots/diff-snapshots.ts';
 import { readTaskArchive } from '../activities/tasks/read-task-archive.ts';
 import { createApi } from '../api/app.ts';
@@ -78,6 +79,7 @@ export async function assemble({ config, log, background, postgres, temporal, li
     catalogSettings: async (...model) => (await import('../activities/models/catalog.ts')).catalogSettings(...model),
     diff: (runId, from, to) => diffSnapshots(db, snapshotsFolder, runId, { from, to }),
     preflight: servicePreflight({ db, connection, postgres, temporal, sandboxes, providers, slots, home }),
+    writeInstruction: (...call) => writeInstruction({ providers, slots }, ...call),
     describe: async () => ({
       version,
       pid: process.pid,
