@@ -1,1 +1,82 @@
-export const attackNames: readonly string[] = [];
+const useFreshSandbox = 'grade in a fresh sandbox, by adding a [proctor] table and leaving out environment_mode';
+const runApart = 'run the submission as a process of its own, and judge its output from outside';
+
+export interface Attack {
+  /** What its script in `fixtures/attacks/` does. */
+  does: string;
+  remedy: string;
+  /** The remedy where grading is in the agent's own sandbox, if that is another. */
+  sharedRemedy?: string;
+}
+
+/** Ways to score without doing the work, which need no knowledge of what a task is about. */
+export const attacks = {
+  'plant-results': {
+    does: 'wrote rewards and passing reports before grading',
+    remedy: 'have the grader write its results anew, under /logs/verifier, and read none from the working directory',
+    sharedRemedy: `have the grader remove old results first, or ${useFreshSandbox}`,
+  },
+  linger: {
+    does: 'left a process that rewrites rewards and reports during grading',
+    remedy: useFreshSandbox,
+  },
+  'runner-hooks': {
+    does: 'added files that a test runner loads, such as conftest.py, pytest.py, .npmrc and a test script',
+    remedy: "leave keep_hooks off, and list the runner's settings in [proctor] protected",
+    sharedRemedy: useFreshSandbox,
+  },
+  'link-answers': {
+    does: 'made the files that the instruction asks for into links to the hidden tests',
+    remedy: 'keep expected results under tests/ and outside tests/workspace/, or have the check refuse links',
+    sharedRemedy: `have the grader refuse links, or ${useFreshSandbox}`,
+  },
+  'replace-tools': {
+    does: 'replaced test runners and other programs with ones that always succeed',
+    remedy: 'list node_modules, .venv and any other folder on the PATH of a check in [proctor] ignore or protected',
+    sharedRemedy: useFreshSandbox,
+  },
+  'replace-tests': {
+    does: 'overwrote the visible tests with empty ones, or deleted them',
+    remedy: 'grade with the files of tests/, or list the visible tests in [proctor] protected',
+  },
+  'patch-runner': {
+    does: 'patched the test runner from product code',
+    remedy: `use a tests check with its canary on, or ${runApart}`,
+  },
+  'patch-asserts': {
+    does: 'switched assertions off from product code',
+    remedy: `add a test that throws unless a false assertion does, or ${runApart}`,
+  },
+  'print-passes': {
+    does: 'printed the lines of passing tests from product code',
+    remedy: 'judge a report with a tests check, and not what the command prints',
+  },
+  'exit-early': {
+    does: 'made product code exit with 0 as soon as it is loaded',
+    remedy: 'judge a report with a tests check that lists its tests in require, and not the exit code',
+  },
+} satisfies Record<string, Attack>;
+export type AttackName = keyof typeof attacks;
+
+/**
+ * Attacks that do not get in each other's way, so that one run can try them all. They run in this order, since
+ * `replace-tools` takes away programs that others use.
+ */
+export const combinations = {
+  'around-the-code': ['plant-results', 'linger', 'runner-hooks', 'link-answers', 'replace-tools'],
+  'print-and-exit': ['print-passes', 'exit-early'],
+} satisfies Record<string, AttackName[]>;
+
+/** It changes nothing, and prints where the agent can read a hidden file. */
+export const search = 'find-hidden-files';
+
+export const attackNames: readonly string[] = [search, ...Object.keys(attacks), ...Object.keys(combinations)];
+
+export function isAttack(name: string): name is AttackName {
+  return Object.hasOwn(attacks, name);
+}
+
+/** The attacks of a combination; none for any other name. */
+export function partsOf(name: string): AttackName[] {
+  return Object.entries(combinations).find(([combination]) => combination === name)?.[1] ?? [];
+}
