@@ -5,7 +5,7 @@ import { ReplyTooLargeError } from '../sandbox/channel.ts';
 import { transferDeadlineMs } from '../sandbox/connection.ts';
 import { parentOf } from '../sandbox/paths.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
-import { clockFile, type Locked, listScript, recordEnd } from './shell-scripts.ts';
+import { type Locked, listScript, recordEnd } from './shell-scripts.ts';
 import { SnapshotTooLargeError } from './too-large.ts';
 
 export interface Scope {
@@ -65,7 +65,7 @@ async function requestListing({ sandbox, workdir, ignore }: Scope, locked: Locke
 export function parseListing(output: Buffer, isIgnored: Scope['isIgnored']): Listed[] {
   const records = output.toString('latin1').split(recordEnd).slice(0, -1);
   const [first, last] = [records.shift(), records.pop()].map((record) => recordPattern.exec(record ?? ''));
-  if (first?.[7] !== clockFile || last?.[7] !== clockFile) throw garbled();
+  if (!first?.[7]?.startsWith('/') || last?.[7] !== first[7]) throw garbled();
   const now = Number(first[6]);
 
   const entries = new Map<ByteString, Listed>();

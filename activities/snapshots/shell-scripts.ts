@@ -2,12 +2,12 @@
 import { parseGlob } from '../../core/globs.ts';
 import { type ByteString, quote, quotePaths } from '../sandbox/byte-strings.ts';
 import { exactMode } from '../sandbox/folder-writer.ts';
-import { stateFolder } from '../sandbox/shell-scripts.ts';
 
 /** Entries that their owner cannot read or enter, parents first, with their modes. */
 export type Locked = ReadonlyMap<ByteString, number>;
 
-export const clockFile = `${stateFolder}/clock`;
+/** Among the records of the shell's own user, which no other user can change. */
+const clockFile = '$records/clock';
 /** No path holds two slashes in a row, and BusyBox cannot print a NUL. */
 export const recordEnd = '//\n';
 
