@@ -21,7 +21,7 @@ export class Repository {
   private constructor(
     readonly url: string,
     private readonly folder: string,
-    private readonly isClone: boolean,
+    readonly isClone: boolean,
   ) {}
 
   /** A path is read where it is, from `base` if it is relative. Anything else is cloned once, into the cache. */
@@ -30,14 +30,17 @@ export class Repository {
     if (isPath && !existsSync(resolve(base, url))) throw new InputError(`${url}: there is no repository at this path`);
     if (isPath) return new Repository(resolve(base, url), resolve(base, url), false);
 
+    // A task's URL has no credentials, and must still find the clone that was made with them.
+    const plain = withoutCredentials(url);
     const clones = join(loadConfig().cache, 'repositories');
-    const folder = join(clones, hashOf(url).slice(0, 24));
+    const folder = join(clones, hashOf(plain).slice(0, 24));
     if (!existsSync(folder)) {
-      note(`Cloning ${withoutCredentials(url)}. This happens once.`);
+      note(`Cloning ${plain}. This happens once.`);
       await mkdir(clones, { recursive: true, mode: 0o700 });
       const partial = await mkdtemp(`${folder}-`);
       try {
         await git(clones, url, ['clone', '--bare', '--quiet', '--', url, partial]);
+        await git(partial, url, ['remote', 'set-url', '--', 'origin', plain]);
         await rename(partial, folder).catch((error) => existsSync(folder) || Promise.reject(error));
       } finally {
         await rm(partial, { recursive: true, force: true });
@@ -50,16 +53,16 @@ export class Repository {
     return git(this.folder, this.url, args, options);
   }
 
-  /** The full id of a commit. A clone that lacks it is first brought up to date. */
+  /** The full id of a commit. A clone is first brought up to date, unless it has a commit of that very id. */
   async commit(revision: string): Promise<string> {
     const find = (): Promise<string | null> =>
       this.git(['rev-parse', '--verify', '--end-of-options', `${revision}^{commit}`]).then(
         (id) => id.toString().trim(),
         () => null,
       );
-    let id = await find();
+    let id = this.isClone && !/^[0-9a-f]{7,}$/.test(revision) ? null : await find();
     for (const wanted of this.isClone ? ['+refs/heads/*:refs/heads/*', revision] : []) {
-      id ??= await this.git(['fetch', '--quiet', '--', 'origin', wanted]).then(find, () => null);
+      id ??= await this.git(['fetch', '--quiet', '--', this.url, wanted]).then(find, find);
     }
     if (id) return id;
     await this.git(['rev-parse', '--git-dir']);
@@ -90,13 +93,15 @@ export class Repository {
 }
 
 export function withoutCredentials(url: string): string {
-  return url.replace(/^(https?:\/\/)[^/]*@/, '$1');
+  // Over SSH a user's name, such as git@, is part of the address. Over HTTP it may be a token.
+  return url.replace(/^(https?:\/\/)[^/]*@/i, '$1').replace(/^([\w+]+:\/\/[^/:@]*):[^/]*@/, '$1@');
 }
 
 async function git(cwd: string, url: string, args: readonly string[], options: GitOptions = {}): Promise<Buffer> {
   const child = spawn('git', args, { cwd, env: { ...process.env, ...options.env } });
   child.stdin.on('error', () => {}).end(options.input);
   const [output, said, [status]] = await Promise.all([buffer(child.stdout), text(child.stderr), once(child, 'close')]);
-  if (status !== 0) throw new InputError(`${withoutCredentials(url)}: git ${args[0]} failed: ${said.trim()}`);
-  return output;
+  if (status === 0) return output;
+  const cause = said.trim().replace(/\w+:\/\/\S+/g, withoutCredentials);
+  throw new InputError(`${withoutCredentials(url)}: git ${args[0]} failed: ${cause}`);
 }

@@ -1,0 +1,54 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { InputError } from '../../core/errors.ts';
+import { eventsOfType, type RunEvent } from '../../core/events.ts';
+import { type CommitTask, taskOf } from '../../core/from-commit/commit-task.ts';
+import { Rejection } from '../../core/from-commit/rejection.ts';
+import type { Trial } from '../../core/from-commit/trials.ts';
+import type { Follower } from '../follow.ts';
+import { writeTaskFolder } from '../task-folder.ts';
+import { uploadFolder } from '../upload.ts';
+
+/** All drafts share it, so that they are one line of `proctor tasks`. */
+const name = 'from-commit-draft';
+
+/** A task that is stored only to be tried. It leaves nothing on this machine. */
+export class Draft {
+  private constructor(
+    private readonly service: Follower,
+    readonly digest: string,
+  ) {}
+
+  static async store(service: Follower, task: CommitTask): Promise<Draft> {
+    const scratch = await mkdtemp(join(tmpdir(), 'proctor-'));
+    const folder = join(scratch, name);
+    try {
+      await writeTaskFolder(folder, taskOf(task));
+      return new Draft(service, (await uploadFolder(service.client, folder)).digest);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      throw new Rejection('unsupported', error.message.replaceAll(`${folder}/`, '').replaceAll(folder, 'the task'));
+    } finally {
+      await rm(scratch, { recursive: true, force: true });
+    }
+  }
+
+  async run(agent: 'nothing' | 'solution'): Promise<Trial> {
+    const { id } = await this.service.client.submit({ task: this.digest, agent });
+    const events: RunEvent[] = [];
+    for await (const event of this.service.events(id)) events.push(event);
+    const { error, state, stopReason } = await this.service.client.run(id);
+
+    if (error?.source === 'task') throw new Rejection('setup-failed', error.message, { run: id, output: '' });
+    const [checked] = eventsOfType(events, 'check');
+    if (state !== 'finished' || !checked) {
+      throw new Rejection('infrastructure', error?.message ?? `its run was ${state}`, { run: id, output: '' });
+    }
+    if (agent === 'solution' && stopReason !== 'done') {
+      const output = eventsOfType(events, 'results')[0]?.results[0]?.text ?? '';
+      throw new Rejection('solution-fails', 'its source files could not be put in place', { run: id, output });
+    }
+    return { run: id, check: checked.check, cases: checked.cases ?? [], output: checked.output };
+  }
+}
