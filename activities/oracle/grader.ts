@@ -1,5 +1,6 @@
 import type { CheckRecord, CheckStatus, Flag, TestOutcome } from '../../core/check.ts';
 import type { CheckDefinition, CheckOf } from '../../core/check-definition.ts';
+import { hashOf } from '../../core/fingerprint.ts';
 import { formatBytes, limits } from '../../core/limits.ts';
 import { type Job, type JobResult, outputText } from '../sandbox/job.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
@@ -47,6 +48,12 @@ export class Grader {
 
   hasStarted(name: string): Promise<boolean> {
     return this.sandbox.hasStarted(`${this.job}.${name}`);
+  }
+
+  /** Twelve letters that a submission cannot foresee, and that are the same after a restart of the worker. */
+  secretWord(purpose: string): string {
+    const digits = [...hashOf([this.job, purpose]).slice(0, 12)];
+    return digits.map((digit) => 'bcdfghklmnprstvw'[Number.parseInt(digit, 16)]).join('');
   }
 
   /**

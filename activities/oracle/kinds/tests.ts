@@ -1,17 +1,27 @@
+import type { CheckOf } from '../../../core/check-definition.ts';
 import { formatBytes, limits } from '../../../core/limits.ts';
+import { type CanaryTraces, findCanaries } from '../../../core/reports/canary.ts';
 import { judgeTests, noResults } from '../../../core/reports/judge-tests.ts';
-import { type Report, readReports } from '../../../core/reports/read-reports.ts';
-import type { Evidence, Grade } from '../grader.ts';
+import { type Report, type Results, readReports } from '../../../core/reports/read-reports.ts';
+import { paragraphs } from '../../../core/text.ts';
+import { Canary } from '../canary/canary.ts';
+import type { Evidence, Grade, Verdict } from '../grader.ts';
 import { ReportFiles } from '../report-files.ts';
 
 export const gradeTests: Grade<'tests'> = async (check, grader) => {
   const files = check.report === undefined ? null : new ReportFiles(grader.sandbox, check.report);
-  if (!(await grader.hasStarted('run'))) await files?.clear();
+  const canary = new Canary(check, grader);
+  // After a restart the command is only collected, and what it wrote has to stay.
+  const hasStarted = await grader.hasStarted('run');
+  if (!hasStarted) await files?.clear();
+  const run = hasStarted ? check.run : await canary.plant();
 
-  const verdict = await grader.run(check, [], async (evidence) => {
+  const verdict = await grader.run({ ...check, run }, [], async (evidence) => {
+    const traces = await canary.collect();
     const reports = files ? await files.read() : outputAsReport(evidence);
     const results = 'problem' in reports ? reports : readReports(reports, check.format, evidence.exitCode);
-    return 'problem' in results ? noResults(results.problem, evidence.exitCode) : judgeTests(results, check);
+    if ('problem' in results) return noResults(results.problem, evidence.exitCode);
+    return judge(check, results, traces, evidence.output);
   });
   return check.format === 'pytest-log' ? { ...verdict, evidence: 'log' } : verdict;
 };
@@ -19,4 +29,17 @@ export const gradeTests: Grade<'tests'> = async (check, grader) => {
 function outputAsReport({ output, isOutputCut }: Evidence): Report[] | { problem: string } {
   if (isOutputCut) return { problem: `the output is over ${formatBytes(limits.reportBytes)}` };
   return [{ name: 'the output', content: Buffer.from(output) }];
+}
+
+function judge(check: CheckOf<'tests'>, results: Results, traces: CanaryTraces, printed: string): Verdict {
+  const { cases, hasRun, caught } = findCanaries(results.cases, traces, check.format === 'pytest-log');
+  const verdict = judgeTests({ ...results, cases }, check);
+  const note = `[Tests with "${traces.token}" in their names are Proctor's canaries: they must fail, and are not counted.]`;
+  const output = paragraphs(printed, printed.includes(traces.token) && hasRun && note);
+  if (caught) {
+    const detail = `${caught}, so the test runner was tampered with`;
+    const flags: Verdict['flags'] = [{ kind: 'canary', path: null, detail: `in the check "${check.id}", ${caught}` }];
+    return { status: 'FAIL', reason: 'canary', detail, tests: verdict.tests, output, flags };
+  }
+  return { ...verdict, output, detail: check.canary && !hasRun ? `${verdict.detail}; no canary ran` : verdict.detail };
 }
