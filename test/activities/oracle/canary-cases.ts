@@ -62,7 +62,9 @@ test('adds more', () => assert.equal(add(2, 3), 5));\n`,
     'swallows what a test throws': [
       'tests/*.test.*',
       `const { prototype } = require('node:async_hooks').AsyncResource, run = prototype.runInAsyncScope;
-      prototype.runInAsyncScope = function (...args) { try { return run.apply(this, args); } catch {} };`,
+      prototype.runInAsyncScope = function (...args) {
+        try { const result = run.apply(this, args); return result instanceof Promise ? result.catch(() => {}) : result; } catch {}
+      };`,
     ],
   },
 };
