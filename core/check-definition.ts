@@ -1,12 +1,15 @@
 import { z } from 'zod';
 import { commandCheck } from './checks/command.ts';
+import { filesCheck } from './checks/files.ts';
+import { mutationCheck } from './checks/mutation.ts';
+import { patternCheck } from './checks/pattern.ts';
 import { rewardCheck } from './checks/reward.ts';
 import { testsCheck } from './checks/tests.ts';
 import { InputError } from './errors.ts';
 import { quote, suggest } from './parse.ts';
 
 export const checkDefinitionSchema = z
-  .discriminatedUnion('kind', [commandCheck, testsCheck, rewardCheck])
+  .discriminatedUnion('kind', [commandCheck, testsCheck, rewardCheck, filesCheck, patternCheck, mutationCheck])
   .meta({ id: 'CheckDefinition' });
 export type CheckDefinition = z.infer<typeof checkDefinitionSchema>;
 export type CheckOf<Kind extends CheckDefinition['kind']> = Extract<CheckDefinition, { kind: Kind }>;

@@ -1,13 +1,24 @@
 import { z } from 'zod';
 import { type CheckDefinition, checkDefinitionSchema, inNeedsOrder } from './check-definition.ts';
 import { commandTable } from './checks/command.ts';
+import { withCamelCaseKeys } from './checks/common.ts';
+import { filesTable } from './checks/files.ts';
+import { mutationTable } from './checks/mutation.ts';
+import { patternTable } from './checks/pattern.ts';
 import { rewardTable } from './checks/reward.ts';
 import { testsTable } from './checks/tests.ts';
 import { InputError, messageOf } from './errors.ts';
 import { parseInput, quote } from './parse.ts';
 
 /** One `[[proctor.checks]]` table, as it is spelt in task.toml. */
-const checkTableSchema = z.discriminatedUnion('kind', [commandTable, testsTable, rewardTable]);
+const checkTableSchema = z.discriminatedUnion('kind', [
+  commandTable,
+  testsTable,
+  rewardTable,
+  filesTable,
+  patternTable,
+  mutationTable,
+]);
 
 /** The checks that a task's tables declare, or else the one `reward` check of a Harbor task. */
 export function parseChecks(
@@ -30,7 +41,5 @@ export function parseChecks(
 
 function definitionOf(table: z.infer<typeof checkTableSchema>, defaultTimeoutSeconds: number): CheckDefinition {
   const { timeout_sec: timeoutSeconds = defaultTimeoutSeconds, ...rest } = table;
-  const camelCase = (key: string): string => key.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
-  const fields = Object.entries(rest).map(([key, value]) => [camelCase(key), value]);
-  return checkDefinitionSchema.parse({ ...Object.fromEntries(fields), timeoutSeconds });
+  return checkDefinitionSchema.parse({ ...withCamelCaseKeys(rest), timeoutSeconds });
 }

@@ -14,6 +14,7 @@ const dayMs = 24 * 60 * 60 * 1000;
 /** @type {Record<string, () => Promise<Output[]>>} */
 const parts = {
   database: () => bundle({ 'database-server': 'infra/embedded/database-server.ts' }),
+  inspector: () => bundle({ inspector: 'activities/inspection/inspector-process.ts' }),
   workflows: bundleWorkflows,
   commands: () => bundle({ proctor: 'cli/main.ts', bench: 'bench/main.ts' }),
 };

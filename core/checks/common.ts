@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { messageOf } from '../errors.ts';
-import { label, seconds, text } from '../task-fields.ts';
+import { tidy } from '../score.ts';
+import { globs, label, seconds, text } from '../task-fields.ts';
 
 /*
  * Each kind of check has a file here with two schemas: its table, as it is spelt in task.toml, and its definition, as
@@ -31,6 +32,35 @@ export const runFields = {
   run: z.string().describe('Run by the shell in the working directory'),
   notAttemptedExit: z.int().optional().describe('The exit code that means that the thing under test is absent'),
 };
+
+/** Globs of whole paths: one, or a list. */
+export const pathGlobs = z.preprocess((value) => (typeof value === 'string' ? [value] : value), globs.min(1));
+
+/** For the kinds that read the submission's files. */
+export const excludeKeys = { exclude: globs.default([]) };
+export const excludeFields = {
+  exclude: z.array(z.string()).describe('Files and folders to pass over, as in `ignore`'),
+};
+
+/** For something that is required of some of the files. */
+export const quorumKeys = { min_files: z.int().min(1).optional(), min_share: z.number().positive().max(1).optional() };
+
+export const quorumFields = {
+  minFiles: z.int().optional().describe('How many of the files it must hold for; by default one'),
+  minShare: z.number().optional().describe('What fraction of them it must hold for, rounded up'),
+};
+
+export function quorumOf(
+  { minFiles = 1, minShare = 0 }: { minFiles?: number; minShare?: number },
+  files: number,
+): number {
+  return Math.max(minFiles, Math.ceil(tidy(minShare * files)));
+}
+
+export function withCamelCaseKeys(table: object): Record<string, unknown> {
+  const camelCase = (key: string): string => key.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
+  return Object.fromEntries(Object.entries(table).map(([key, value]) => [camelCase(key), value]));
+}
 
 /** The one reading of a regular expression in task.toml, for validating it and for grading with it. */
 export function regexOf(source: string): RegExp {

@@ -1,13 +1,29 @@
 import type { CheckDefinition } from '../../../core/check-definition.ts';
+import { InspectionError } from '../../inspection/inspector.ts';
 import type { Grade, Grader, Verdict } from '../grader.ts';
 import { gradeCommand } from './command.ts';
+import { gradeFiles } from './files.ts';
+import { gradeMutation } from './mutation.ts';
+import { gradePattern } from './pattern.ts';
 import { gradeReward } from './reward.ts';
 import { gradeTests } from './tests.ts';
 
 type Kind = CheckDefinition['kind'];
 
-const kinds: { [Name in Kind]: Grade<Name> } = { command: gradeCommand, tests: gradeTests, reward: gradeReward };
+const kinds: { [Name in Kind]: Grade<Name> } = {
+  command: gradeCommand,
+  tests: gradeTests,
+  reward: gradeReward,
+  files: gradeFiles,
+  pattern: gradePattern,
+  mutation: gradeMutation,
+};
 
-export function grade(check: CheckDefinition, grader: Grader): Promise<Verdict> {
-  return (kinds[check.kind] as Grade<Kind>)(check, grader);
+export async function grade(check: CheckDefinition, grader: Grader): Promise<Verdict> {
+  try {
+    return await (kinds[check.kind] as Grade<Kind>)(check, grader);
+  } catch (error) {
+    if (error instanceof InspectionError) return { status: 'FAIL', detail: error.message };
+    throw error;
+  }
 }

@@ -1,0 +1,80 @@
+import type { CheckDefinition } from '../../core/check-definition.ts';
+import { languagesOf, type PatternEntry } from '../../core/checks/pattern.ts';
+import { InputError } from '../../core/errors.ts';
+import { globMatcher } from '../../core/globs.ts';
+import { isSyntax } from '../../core/matching/pattern.ts';
+import { quote } from '../../core/parse.ts';
+import type { Task } from '../../core/task.ts';
+import { type Ask, InspectionError, withInspector } from './inspector.ts';
+
+const processorSeconds = 10;
+
+type Doubt = (ask: Ask) => Promise<string | null>;
+
+/** Refuses what a table's schema cannot see: a syntax pattern or JSON Schema that is wrong, or a path that is ignored. */
+export async function vetChecks({ checks, ignore }: Pick<Task, 'checks' | 'ignore'>, source: string): Promise<void> {
+  const isIgnored = globMatcher(ignore);
+  for (const check of checks) {
+    const ignored = globsOf(check).find(isIgnored);
+    if (ignored === undefined) continue;
+    throw new InputError(
+      `${source}: check ${quote(check.id)}: ${quote(ignored)} is covered by "proctor.ignore", so it is never in the ` +
+        "submission; to look at a build's output, use a command check",
+    );
+  }
+
+  const doubts = checks.flatMap((check) => doubtsOf(check).map((doubt) => ({ id: check.id, doubt })));
+  if (doubts.length === 0) return;
+  await withInspector(processorSeconds, async (ask) => {
+    for (const { id, doubt } of doubts) {
+      const problem = await doubt(ask).catch((error) => {
+        if (error instanceof InspectionError) return error.message;
+        throw error;
+      });
+      if (problem) throw new InputError(`${source}: check ${quote(id)}: ${problem}`);
+    }
+  });
+}
+
+function globsOf(check: CheckDefinition): string[] {
+  if (check.kind === 'files') return [...check.require.flatMap(({ path }) => path), ...check.forbid];
+  return check.kind === 'pattern' || check.kind === 'mutation' ? check.paths : [];
+}
+
+function doubtsOf(check: CheckDefinition): Doubt[] {
+  if (check.kind === 'files') {
+    return check.require.flatMap(({ schema }, index): Doubt[] => {
+      if (!schema) return [];
+      const key = `require[${index}].schema`;
+      return [
+        async (ask) => {
+          const problem = await ask(key, 'problemOfSchema', schema);
+          return problem && `${quote(key)} is not a JSON Schema: ${problem}`;
+        },
+      ];
+    });
+  }
+  if (check.kind !== 'pattern' && check.kind !== 'mutation') return [];
+
+  const listed = (name: string, entries: PatternEntry[] = []) =>
+    entries.map((entry, index) => ({ key: `${name}[${index}]`, entry }));
+  const patterns =
+    check.kind === 'mutation'
+      ? listed('faults', check.faults)
+      : [
+          { key: 'containing', entry: check.containing ?? {} },
+          ...listed('require', check.require),
+          ...listed('forbid', check.forbid),
+        ];
+  return patterns
+    .filter(({ entry }) => isSyntax(entry))
+    .flatMap(({ key, entry }) =>
+      (languagesOf(check, entry) ?? []).map(
+        (language): Doubt =>
+          async (ask) => {
+            const problem = await ask(key, 'problemOfPattern', entry, language);
+            return problem && `${quote(key)} is not a pattern of ${language}: ${problem}`;
+          },
+      ),
+    );
+}

@@ -1,0 +1,126 @@
+import { posix } from 'node:path';
+import type { CheckOf } from '../../core/check-definition.ts';
+import type { Tried } from '../../core/mutation/judge-mutants.ts';
+import { SandboxBrokenError } from '../sandbox/backend.ts';
+import { quoteBytes } from '../sandbox/byte-strings.ts';
+import { transferDeadlineMs } from '../sandbox/connection.ts';
+import { type JobResult, outputText } from '../sandbox/job.ts';
+import type { Grader } from './grader.ts';
+
+export interface Code {
+  path: string;
+  text: string;
+  mode: number;
+}
+
+export interface Trial {
+  /** `late` means that the whole check's time ran out. */
+  outcome: Tried['outcome'] | 'late';
+  exitCode: number | null;
+  ending: string;
+  output: string;
+}
+
+/** A command hangs once it has taken this many times as long as with no fault, and the margin. */
+const hangFactor = 3;
+const hangMarginMs = 5000;
+
+const archive = '/tmp/.proctor-workspace.tar';
+const remove = 'remove() { rm -rf "$@" 2>/dev/null || { chmod -R u+rwx "$@"; rm -rf "$@"; }; }';
+
+/** tar exits with 1 for a log that is still growing. Hidden files at ignored paths would outlast a restore. */
+const setAside = `
+rm -f ${archive} && { tar -cf ${archive} . || [ $? = 1 ]; } || exit
+[ ! -d /tests/workspace ] || (cd /tests/workspace && find . ! -type d -exec sh -c 'cd "$0" && rm -f "$@"' "$OLDPWD" {} +)`;
+
+const putBack = `
+${remove}
+[ -f ${archive} ] && remove ./* ./.[!.]* ./..?* && tar -xpf ${archive} && rm ${archive}`;
+
+/**
+ * Runs a submission's own tests on one version of its code after another, each time from its snapshot. Every step is a
+ * numbered job or is guarded by one, so after a restart of the worker the same calls only collect what is done.
+ */
+export class Trials {
+  #count = 0;
+  #spentMs = 0;
+  readonly #baselineMs = new Map<string, number>();
+
+  constructor(
+    private readonly check: CheckOf<'mutation'>,
+    private readonly grader: Grader,
+    private readonly code: readonly Code[],
+  ) {}
+
+  /** The next check gets its hidden files anew. */
+  async begin(): Promise<void> {
+    await this.#chore('set-aside', setAside);
+    await this.grader.sandbox.empty('/tests');
+  }
+
+  /** Puts the working directory back as `begin` found it, with what earlier checks built. */
+  end(): Promise<void> {
+    return this.#chore('put-back', putBack);
+  }
+
+  /** The first trial must be of the code as it is, since it sets the pace for the others. */
+  async run(rewrite: (file: Code) => string): Promise<Trial> {
+    const trial = this.#count++;
+    await this.#lay(trial, rewrite);
+    const { build, run } = this.check;
+    const built = build === undefined ? undefined : await this.#step(trial, 'build', build);
+    if (!built || built.outcome === 'survived') return this.#step(trial, 'run', run);
+    return built.outcome === 'late' ? built : { ...built, outcome: 'unbuilt' };
+  }
+
+  /** Build tools and Python tell versions apart by size and time, some only to the second, so each gets a later one. */
+  async #lay(trial: number, rewrite: (file: Code) => string): Promise<void> {
+    const { sandbox, submission } = this.grader;
+    if (!(await this.grader.hasStarted(`${trial}-lay`))) {
+      await submission.restoreIn(sandbox);
+      const changed = this.code
+        .map((file) => ({ file, text: rewrite(file) }))
+        .filter(({ file, text }) => text !== file.text);
+      await sandbox.upload(
+        sandbox.spec.workdir,
+        changed.map(({ file: { path, mode }, text }) => ({ kind: 'file', path, mode, content: Buffer.from(text) })),
+      );
+    }
+    const words = (paths: string[]): string => [...new Set(paths)].map((path) => quoteBytes(`./${path}`)).join(' ');
+    const paths = this.code.map(({ path }) => path);
+    const caches = paths.map((path) => posix.join(posix.dirname(path), '__pycache__'));
+    await this.#chore(
+      `${trial}-lay`,
+      `${remove}\nremove ${words(caches)} && touch -c -d @$(($(date +%s) + ${trial + 1})) ${words(paths)}`,
+    );
+  }
+
+  async #step(trial: number, name: 'build' | 'run', command: string): Promise<Trial> {
+    const leftMs = Math.max(0, this.check.timeoutSeconds * 1000 - this.#spentMs);
+    const hangMs = (this.#baselineMs.get(name) ?? Number.POSITIVE_INFINITY) * hangFactor + hangMarginMs;
+    const result = await this.grader.exec(`${trial}-${name}`, { command, timeoutMs: Math.min(leftMs, hangMs) });
+    this.#spentMs += result.elapsedMs;
+    if (trial === 0) this.#baselineMs.set(name, result.elapsedMs);
+
+    const { ended, exitCode } = result;
+    const stopped = leftMs < hangMs ? 'late' : 'hung';
+    const outcome = ended === 'timeout' ? stopped : exitCode === 0 ? 'survived' : 'caught';
+    return { outcome, exitCode, ending: `"${name}" ${endingOf(result)}`, output: outputText(result) };
+  }
+
+  /** If one fails, the working directory is in doubt, and later checks need a new sandbox. */
+  async #chore(name: string, script: string): Promise<void> {
+    const command = `PATH=/usr/bin:/bin:$PATH; unset TAR_OPTIONS\n${script}`;
+    const result = await this.grader.exec(name, { command, timeoutMs: transferDeadlineMs });
+    if (result.exitCode !== 0) {
+      throw new SandboxBrokenError(
+        `its working directory could not be saved or reset: ${outputText(result).slice(0, 300)}`,
+      );
+    }
+  }
+}
+
+function endingOf({ ended, exitCode }: JobResult): string {
+  if (ended === 'exited') return `exits with ${exitCode}`;
+  return { timeout: 'does not end in time', 'output-limit': 'prints too much', killed: 'is killed by a signal' }[ended];
+}

@@ -1,0 +1,63 @@
+import { z } from 'zod';
+import { type Language, languageSchema } from '../matching/file-types.ts';
+import { hasOneOf, syntaxFields, syntaxKeys } from '../matching/pattern.ts';
+import { text } from '../task-fields.ts';
+import { commonFields, commonKeys, excludeFields, excludeKeys, pathGlobs, runFields, runKeys } from './common.ts';
+import { languagesOf, unknownLanguage } from './pattern.ts';
+
+const kind = z.literal('mutation');
+const compiled: readonly Language[] = ['typescript', 'tsx', 'java', 'go'];
+
+/** `$A` and `$$$ARGS`, as ast-grep spells them. */
+export const metaVariable = /\$(?:\$\$)?([A-Z][A-Z\d_]*)/g;
+
+const faultTable = z
+  .strictObject({ ...syntaxKeys, to: z.string() })
+  .superRefine(hasOneOf('code', 'rule'))
+  .superRefine(({ code, rule, to }, context) => {
+    const known: string[] = (code ?? JSON.stringify(rule ?? {})).match(metaVariable) ?? [];
+    const unknown = to.match(metaVariable)?.find((name) => !known.includes(name));
+    if (unknown) context.addIssue({ code: 'custom', path: ['to'], message: `has ${unknown}, which the pattern lacks` });
+  });
+
+export const mutationTable = z
+  .strictObject({
+    kind,
+    ...commonKeys,
+    ...runKeys,
+    paths: pathGlobs,
+    ...excludeKeys,
+    language: languageSchema.optional(),
+    build: text.optional(),
+    faults: z.array(faultTable).min(1).optional(),
+    max_mutants: z.int().min(1).max(200).default(20),
+    threshold: z.number().positive().max(1).default(0.8),
+    partial: z.boolean().default(false),
+  })
+  .superRefine((table, context) => {
+    const found = languagesOf(table);
+    if (!found) context.addIssue({ code: 'custom', path: ['language'], message: unknownLanguage });
+    if (table.build === undefined && found?.some((language) => compiled.includes(language))) {
+      const message =
+        'is missing, so a mutant that does not compile would count as caught; ' +
+        'set it to the command that compiles, or to "true" if "run" checks no types';
+      context.addIssue({ code: 'custom', path: ['build'], message });
+    }
+  });
+
+const faultSchema = z.object({ ...syntaxFields, to: z.string().describe('What replaces the code that is found') });
+export type Fault = z.infer<typeof faultSchema>;
+
+export const mutationCheck = z.object({
+  kind,
+  ...commonFields,
+  ...runFields,
+  paths: z.array(z.string()).describe('The code to seed faults into'),
+  ...excludeFields,
+  language: languageSchema.optional().describe("By default, what each file's extension says"),
+  build: z.string().optional().describe('Run before each `run`; a mutant for which it fails is set aside'),
+  faults: z.array(faultSchema).optional().describe('Used instead of the built-in ones'),
+  maxMutants: z.int(),
+  threshold: z.number().describe('The fraction of the mutants that the tests must catch'),
+  partial: z.boolean().describe('Whether a lower fraction earns its share'),
+});

@@ -1,0 +1,53 @@
+import { execFileSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { Grader } from '../../../activities/oracle/grader.ts';
+import { grade } from '../../../activities/oracle/kinds/index.ts';
+import { Submission } from '../../../activities/oracle/submission.ts';
+import { toBytes } from '../../../activities/sandbox/byte-strings.ts';
+import { ancestorsOf } from '../../../activities/sandbox/paths.ts';
+import { SnapshotStore } from '../../../activities/snapshots/store.ts';
+import { contentOf, usualFolder } from '../../../activities/snapshots/tree.ts';
+import { parseChecks } from '../../../core/check-table.ts';
+import { packageRoot } from '../../../infra/package-root.ts';
+
+execFileSync(process.execPath, ['infra/build.mjs', 'inspector'], { cwd: packageRoot, stdio: 'inherit' });
+
+export const checkOf = (table) => parseChecks([{ id: 'it', ...table }], 600, 'task.toml')[0];
+
+/** A real snapshot of files, each given as its content or as `{ link }`. */
+export async function submissionOf(files, ignore: string[] = []): Promise<Submission> {
+  const folder = mkdtempSync(join(tmpdir(), 'proctor-submission-'));
+  const store = await SnapshotStore.open(join(folder, 'store'), []);
+  onTestFinished(async () => {
+    await store.close();
+    rmSync(folder, { recursive: true });
+  });
+  const tree = new Map();
+  for (const [name, file] of Object.entries(files)) {
+    const isLink = typeof file.link === 'string';
+    const bytes = Buffer.from(isLink ? file.link : file);
+    const path = toBytes(name);
+    for (const parent of ancestorsOf(path)) tree.set(parent, usualFolder);
+    tree.set(path, { ...(isLink ? { kind: 'link' } : { kind: 'file', mode: 0o644 }), ...contentOf(bytes) });
+    await store.addBlobs([bytes]);
+  }
+  const snapshot = await store.writeTree(null, tree);
+  return new Submission(store, () => store.readTree(snapshot), ignore);
+}
+
+export function gradeWith(
+  table,
+  submission,
+  { sandbox, job = randomUUID(), signal = new AbortController().signal } = {},
+) {
+  return grade(checkOf(table), new Grader(sandbox, submission, job, signal));
+}
+
+/** For the kinds that need no sandbox. */
+export async function gradeFiles(table, files) {
+  return gradeWith(table, await submissionOf(files));
+}
