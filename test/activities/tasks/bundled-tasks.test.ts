@@ -18,9 +18,9 @@ const documented = read(packageRoot, 'docs/starter-pack.md')
   .map(([, name, , category, difficulty]) => ({ name, category, difficulty }));
 
 function hiddenTestsOf(name: string) {
-  const folder = join(bundled, name, 'tests');
+  const folder = join(bundled, name);
   return readdirSync(folder, { recursive: true, encoding: 'utf8' })
-    .filter((path) => /\.(js|py)$/.test(path))
+    .filter((path) => /^tests\/.*\.(js|py)$/.test(path))
     .flatMap((path) => read(folder, path).match(/(?<=^test\(')[^']+|(?<=^def )test_\w+/gm) ?? []);
 }
 
