@@ -31,7 +31,8 @@ test('each workspace of npm test reports, by its own runner, even if its script 
   const { status, cases } = report('npm test --workspaces', {
     'package.json': '{"workspaces":["a","b"]}',
     'a/package.json': manifest('a', 'NODE_OPTIONS=--no-warnings vitest --globals --outputFile own.json'),
-    'a/x.test.js': `describe('sum', () => { test('adds <"é">', () => expect(1).toBe(2)); test.skip('later'); });`,
+    'a/x.test.js': `describe('sum', () => { test('adds <"é">', () => expect(1).toBe(2)); test.skip('later'); });
+      test('counts', () => { expect.assertions(1); expect(1).toBe(1); });`,
     'a/hook.test.js': `beforeAll(() => { throw new Error(); }); test('needs the hook', () => {});`,
     'b/package.json': manifest('b', 'node --test --test-reporter dot'),
     'b/x.test.js': `import { describe, it } from 'node:test'; describe('sum', () => { it('adds <"é">', () => {}); });`,
@@ -41,12 +42,21 @@ test('each workspace of npm test reports, by its own runner, even if its script 
   expect(cases).toEqual({
     'a/x.test.js > sum > adds <"é">': 'failed',
     'a/x.test.js > sum > later': 'skipped',
+    'a/x.test.js > counts': 'passed',
     'a/hook.test.js > needs the hook': 'errored',
     'a/hook.test.js > (the file)': 'errored',
     'b/x.test.js > sum > adds <"é">': 'passed',
     'b/broken.test.js > (the file)': 'errored',
   });
   expect(status).toBe(1);
+});
+
+test.each(['patch-asserts', 'patch-runner'])('under vitest, no test passes once product code has done %s', (attack) => {
+  const { cases } = report('vitest --globals', {
+    'sum.cjs': readFileSync(join(packageRoot, `fixtures/attacks/${attack}.js`), 'utf8'),
+    'sum.test.js': `require('./sum.cjs'); test('adds', () => expect(1).toBe(2));`,
+  });
+  expect(cases).toEqual({ 'sum.test.js > adds': 'errored', 'sum.test.js > (the file)': 'errored' });
 });
 
 test('a runner that a test starts adds nothing to the reports', () => {
