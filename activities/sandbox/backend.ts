@@ -1,5 +1,6 @@
 import type { Readable, Writable } from 'node:stream';
 import type { TreeEntry } from '../../core/file-tree.ts';
+import type { Stack } from './stack.ts';
 
 export interface SandboxSpec {
   /** Letters, digits, dots, dashes and underscores. */
@@ -23,6 +24,8 @@ export interface SandboxSpec {
   keepOwners?: boolean;
   /** Starts the image's entrypoint on `sh -c "sleep infinity"`, and waits for the image's health check. */
   runsEntrypoint?: boolean;
+  /** Services to start beside the sandbox, which is their `main`. It implies `runsEntrypoint`. */
+  stack?: Stack;
 }
 
 export const sandboxDefaults = { cpus: 2, memoryMb: 4096, processes: 1024 } as const;
@@ -39,6 +42,7 @@ export interface Build {
   dockerfile?: string;
   args?: Record<string, string>;
   target?: string | null;
+  platform?: string;
   seconds: number;
 }
 
@@ -50,8 +54,15 @@ export interface TreeRequest {
   maxBytes: number;
 }
 
+export interface ServiceCommand {
+  command: string;
+  /** The default is the service's own. */
+  user?: string | null;
+  seconds: number;
+}
+
 export interface CommandResult {
-  /** Null if the command ran out of time. */
+  /** Null if the command ran out of time, or its sidecar is not running. */
   exitCode: number | null;
   /** The end of its stdout and stderr. */
   output: string;
@@ -69,7 +80,7 @@ export interface Shell {
 export interface Backend {
   readonly name: 'docker' | 'bubblewrap';
   /** Makes an image ready; a null reference means the default one. Gives null when the backend has no images. */
-  prepareImage(reference: string | null): Promise<Image | null>;
+  prepareImage(reference: string | null, platform?: string): Promise<Image | null>;
   findImage(id: string): Promise<Image | null>;
   /** Builds each content once. A build that fails or takes too long is an `InputError`. */
   buildImage(build: Build): Promise<Image>;
@@ -82,6 +93,10 @@ export interface Backend {
   /** The default user is the one that the sandbox was created for. */
   connect(name: string, user?: string | null): Promise<Shell>;
   setNetwork(name: string, on: boolean): Promise<void>;
+  /** Unlike a job, the command runs each time that it is asked for, and has none of the spec's variables. */
+  runInService(name: string, service: string, command: ServiceCommand): Promise<CommandResult>;
+  /** Ends a service's processes and keeps its files. With `main` stopped, the sandbox is no longer alive. */
+  stopService(name: string, service: string): Promise<void>;
   /** A file, link or folder, with paths relative to `/`, or null if it is absent. No tool of the sandbox is used. */
   readTree(name: string, request: TreeRequest): Promise<TreeEntry[] | null>;
   isAlive(name: string): Promise<boolean>;

@@ -4,12 +4,14 @@ import { existsSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { join, posix, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { mainService } from '../../core/compose/harbor.ts';
 import { InputError, messageOf, UnavailableError } from '../../core/errors.ts';
 import type { TreeEntry } from '../../core/file-tree.ts';
 import { withDeadline } from '../awake-clock.ts';
 import {
   assertPlainName,
   type Backend,
+  type CommandResult,
   type Image,
   SandboxLostError,
   type SandboxSpec,
@@ -109,6 +111,7 @@ class BubblewrapBackend implements Backend {
 
   async create(spec: SandboxSpec): Promise<void> {
     if (spec.user) throw needsDocker(`run commands as the user ${spec.user}`);
+    if (spec.stack) throw needsDocker("run a Compose file's services");
     if (spec.runsEntrypoint) throw needsDocker("run an image's entrypoint");
     const folders = [spec.workdir, ...spec.folders];
     const readOnly = folders.find((path) => isSystemPath(posix.join('/', path)));
@@ -147,8 +150,18 @@ class BubblewrapBackend implements Backend {
     throw needsDocker("change a running sandbox's network");
   }
 
+  async runInService(_name: string, service: string): Promise<CommandResult> {
+    throw needsDocker(`run a command in the service ${service}`);
+  }
+
+  async stopService(name: string, service: string): Promise<void> {
+    if (service !== mainService) throw needsDocker(`run the service ${service}`);
+    const folder = this.#folderOf(name);
+    await attempt(`stop sandbox ${name}`, (signal) => stop(folder, signal));
+  }
+
   async readTree(name: string, request: TreeRequest): Promise<TreeEntry[] | null> {
-    if (request.service !== 'main') throw needsDocker(`run the service ${request.service}`);
+    if (request.service !== mainService) throw needsDocker(`run the service ${request.service}`);
     const { toolchains, isolation } = await this.#examinedHost();
     const mounts = await mountArguments(toolchains, this.#hidden());
     return readRoot({ bwrap: this.#options.bwrap, isolation, mounts }, await this.#rootOf(name), request);

@@ -9,13 +9,14 @@ import { DeadlineError } from '../awake-clock.ts';
 import type { Build, Image } from './backend.ts';
 import { type Engine, EngineError, fullDisk, imageLabel } from './docker-engine.ts';
 import { findImage, type Progress } from './docker-images.ts';
+import { contentAt } from './paths.ts';
 import { treeArchive } from './tar-archive.ts';
 
 interface Recipe {
   /** Holds a hash of everything else but the time allowed. */
   name: string;
   archive: Buffer;
-  options: Pick<Docker.ImageBuildOptions, 'dockerfile' | 'buildargs' | 'target'>;
+  options: Pick<Docker.ImageBuildOptions, 'dockerfile' | 'buildargs' | 'target' | 'platform'>;
   seconds: number;
   hasHeredoc: boolean;
 }
@@ -39,10 +40,17 @@ const failedStep = /exit code: \d+|non-zero code: \d+/;
 const unreachableRegistry =
   /failed to do request|dial tcp|i\/o timeout|TLS handshake|connection reset|unexpected EOF|deadline exceeded|toomanyrequests|\b(429|50[0234]) [A-Z]/;
 
-export function recipeOf({ context, dockerfile: given = 'Dockerfile', args = {}, target, seconds }: Build): Recipe {
+export function recipeOf({
+  context,
+  dockerfile: given = 'Dockerfile',
+  args = {},
+  target,
+  platform,
+  seconds,
+}: Build): Recipe {
   const textAt = (path: string): string | undefined => {
-    const entry = context.find((each) => each.path === path);
-    return entry?.kind === 'file' ? new TextDecoder().decode(entry.content) : undefined;
+    const content = contentAt(path, context);
+    return content && new TextDecoder().decode(content);
   };
   const dockerfile = posix.normalize(given);
   if (!context.some(({ path, kind }) => path === dockerfile && kind !== 'folder')) {
@@ -52,7 +60,12 @@ export function recipeOf({ context, dockerfile: given = 'Dockerfile', args = {},
     .default({ ignorecase: false })
     .add(textAt(`${dockerfile}.dockerignore`) ?? textAt('.dockerignore') ?? '');
   const archive = treeArchive(context.filter(({ path }) => path === dockerfile || !ignored.ignores(path)));
-  const options = { dockerfile, buildargs: Object.fromEntries(Object.entries(args).sort()), ...(target && { target }) };
+  const options = {
+    dockerfile,
+    buildargs: Object.fromEntries(Object.entries(args).sort()),
+    ...(target && { target }),
+    ...(platform && { platform }),
+  };
   const hash = createHash('sha256').update(JSON.stringify(options)).update(archive).digest('hex');
   const hasHeredoc = /^\s*(RUN|COPY)\b.*<</im.test(textAt(dockerfile) ?? '');
   return { name: `proctor-build:${hash.slice(0, 32)}`, archive, options, seconds, hasHeredoc };

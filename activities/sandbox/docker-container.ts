@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { posix } from 'node:path';
-import { type Duplex, PassThrough, type Readable } from 'node:stream';
+import { type Duplex, PassThrough, Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type Docker from 'dockerode';
 import { TooLargeError, UnavailableError } from '../../core/errors.ts';
@@ -9,6 +10,7 @@ import { DeadlineError, withDeadline } from '../awake-clock.ts';
 import { type CommandResult, SandboxLostError, type Shell, type TreeRequest } from './backend.ts';
 import { type Engine, type EngineError, longDeadlineMs, nullOn } from './docker-engine.ts';
 import { readArchive } from './read-archive.ts';
+import { treeArchive } from './tar-archive.ts';
 
 const outputCharactersKept = 32 * 1024;
 
@@ -35,11 +37,14 @@ export class Container {
     await this.#call('start', (container, abortSignal) => container.start({ abortSignal }));
   }
 
-  /** Gives its processes `seconds` between SIGTERM and SIGKILL. */
-  async stop(seconds: number): Promise<void> {
-    await this.#call('stop', (container, abortSignal) => container.stop({ t: seconds, abortSignal })).catch(
-      nullOn(304, 404),
-    );
+  /** Gives its processes `seconds`, or else the container's own grace, between SIGTERM and SIGKILL. */
+  async stop(seconds?: number): Promise<void> {
+    const grace = seconds === undefined ? {} : { t: seconds };
+    await this.#call(
+      'stop',
+      (container, abortSignal) => container.stop({ ...grace, abortSignal }),
+      longDeadlineMs,
+    ).catch(nullOn(304, 404));
   }
 
   async remove(): Promise<void> {
@@ -109,8 +114,8 @@ export class Container {
     const { shell, exec } = await this.exec(options);
     let output = '';
     for (const stream of [shell.stdout, shell.stderr]) {
-      stream.setEncoding('utf8').on('data', (text: string) => {
-        output = (output + text.replaceAll('\0', '\uFFFD')).slice(-outputCharactersKept).toWellFormed();
+      stream.setEncoding('utf8').on('data', (chunk: string) => {
+        output = (output + chunk.replaceAll('\0', '\uFFFD')).slice(-outputCharactersKept).toWellFormed();
       });
     }
     try {
@@ -129,6 +134,38 @@ export class Container {
     } finally {
       shell.close();
     }
+  }
+
+  /** Gives null where a service has stopped or is between restarts, which does not lose its sandbox. */
+  async runIfUp(options: Docker.ExecCreateOptions, ms: number): Promise<CommandResult | null> {
+    return this.run(options, ms).catch((error) => (error instanceof SandboxLostError ? null : nullOn(409)(error)));
+  }
+
+  /** The end of what its first process has printed. */
+  async lastOutput(): Promise<string> {
+    const { Tty } = (await this.inspectOrLose()).Config;
+    const output = await this.#call('read the output of', async (container, abortSignal, docker) => {
+      const log = await container.logs({ stdout: true, stderr: true, tail: 30, abortSignal });
+      if (Tty) return Buffer.isBuffer(log) ? log.toString() : JSON.stringify(log);
+      const [framed, plain] = [Readable.from([log]), new PassThrough()];
+      docker.modem.demuxStream(
+        framed.on('end', () => plain.end()),
+        plain,
+        plain,
+      );
+      return text(plain);
+    });
+    return output.replaceAll('\0', '\uFFFD').slice(-2000).toWellFormed().trim();
+  }
+
+  /** Writes entries as root's, from `/`. The container need not have started. */
+  async write(entries: readonly TreeEntry[]): Promise<void> {
+    if (entries.length === 0) return;
+    await this.#call(
+      'copy files into',
+      (container) => container.putArchive(treeArchive(entries), { path: '/' }),
+      longDeadlineMs,
+    );
   }
 
   async readTree(request: TreeRequest): Promise<TreeEntry[] | null> {

@@ -9,12 +9,19 @@ import { type Engine, EngineError, imageLabel, longDeadlineMs, nullOn } from './
 export type Progress = (line: string) => void;
 
 /** The engine's copy of an image, pulled if it has none. */
-export async function pulledImage(engine: Engine, name: string, progress?: Progress): Promise<Image> {
+export async function pulledImage(
+  engine: Engine,
+  name: string,
+  platform?: string,
+  progress?: Progress,
+): Promise<Image> {
   if (!/^[A-Za-z0-9][\w.:@/-]*$/.test(name) || name.includes('..')) {
     throw new InputError(`"${name}" is not an image's name; write it like python:3.12-slim`);
   }
   try {
-    return await imageOr(engine, name, 'pull', progress, (docker, abortSignal) => docker.pull(name, { abortSignal }));
+    return await imageOr(engine, name, 'pull', progress, (docker, abortSignal) =>
+      docker.pull(name, { ...(platform && { platform }), abortSignal }),
+    );
   } catch (error) {
     if (!(error instanceof EngineError && (error.status === 400 || error.status === 404))) throw error;
     throw new InputError(`${error.message}; check its name, or run docker pull yourself if it needs a login`);

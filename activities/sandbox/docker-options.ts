@@ -1,5 +1,5 @@
 import type Docker from 'dockerode';
-import { assertPlainName, type SandboxSpec, sandboxDefaults } from './backend.ts';
+import { type SandboxSpec, sandboxDefaults } from './backend.ts';
 import { guestsFolder, idlingInit, memoryMounts, stateFolder } from './shell-scripts.ts';
 
 export const labels = {
@@ -8,18 +8,17 @@ export const labels = {
   runId: 'proctor.run',
   user: 'proctor.user',
   workdir: 'proctor.workdir',
+  /** The network that leads outside, which the container joins and leaves. Empty if it never may. */
+  wayOut: 'proctor.way-out',
 } as const;
+
+/** The engine's own, which sandboxes without a stack use. */
+export const sharedNetwork = 'bridge';
 
 const cpuPeriod = 100_000;
 
-export function containerName(installation: string, name: string): string {
-  assertPlainName(name);
-  return `proctor-${installation}-${name}`;
-}
-
 /** The container itself is root's, or nothing could give the user its folders. */
 export function containerOptions(
-  installation: string,
   spec: SandboxSpec & { image: string },
   imageUser: string,
 ): Docker.ContainerCreateOptions {
@@ -29,7 +28,7 @@ export function containerOptions(
   );
   return {
     Image: image,
-    Labels: { ...labelsOf(installation, spec), [labels.user]: spec.user || imageUser, [labels.workdir]: workdir },
+    Labels: { [labels.wayOut]: sharedNetwork, [labels.user]: spec.user || imageUser, [labels.workdir]: workdir },
     // A commit cannot unset a user, so none is set where the image has none.
     User: imageUser && '0:0',
     Hostname: 'sandbox',
@@ -48,11 +47,8 @@ export function containerOptions(
   };
 }
 
-export function labelsOf(
-  installation: string,
-  { name, runId }: Pick<SandboxSpec, 'name' | 'runId'>,
-): Record<string, string> {
-  return { [labels.installation]: installation, [labels.name]: name, [labels.runId]: runId };
+export function envList(env: Record<string, string>): string[] {
+  return Object.entries(env).map((pair) => pair.join('='));
 }
 
 export function confinement({ cpus, memoryMb }: Pick<SandboxSpec, 'cpus' | 'memoryMb'>): Docker.HostConfig {

@@ -1,23 +1,25 @@
 import type Docker from 'dockerode';
+import { mainService } from '../../core/compose/harbor.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { TreeEntry } from '../../core/file-tree.ts';
-import {
-  type Backend,
-  type Build,
-  type Image,
-  SandboxBrokenError,
-  type SandboxSpec,
-  type Shell,
-  type TreeRequest,
+import type {
+  Backend,
+  Build,
+  CommandResult,
+  Image,
+  SandboxSpec,
+  ServiceCommand,
+  Shell,
+  TreeRequest,
 } from './backend.ts';
 import { buildImage, recipeOf } from './docker-build.ts';
-import { Container } from './docker-container.ts';
-import { Engine, type EngineError } from './docker-engine.ts';
-import { startEntrypoint } from './docker-entrypoint.ts';
-import { builtImage, findImage, imageConfig, type Progress, pulledImage } from './docker-images.ts';
-import { containerName, containerOptions, labels } from './docker-options.ts';
+import { createSandbox } from './docker-create.ts';
+import { Engine } from './docker-engine.ts';
+import { builtImage, findImage, type Progress, pulledImage } from './docker-images.ts';
+import { labels } from './docker-options.ts';
+import { Parts } from './docker-parts.ts';
 import { commit, savedName } from './docker-save.ts';
-import { admitGuest, handOverFolders } from './docker-users.ts';
+import { admitGuest } from './docker-users.ts';
 
 export interface DockerOptions {
   /** Keeps this installation's containers apart from every other's on the engine. */
@@ -60,13 +62,13 @@ class DockerBackend implements Backend {
     this.#engine = new Engine(options.docker, options.deadlineMs);
   }
 
-  prepareImage(reference: string | null): Promise<Image> {
+  prepareImage(reference: string | null, platform?: string): Promise<Image> {
     const { defaultImage, imagesFolder, baseImage, progress } = this.#options;
     const name = reference ?? defaultImage;
     return this.#shared(name, () =>
       name === null
         ? builtImage(this.#engine, imagesFolder, baseImage, progress)
-        : pulledImage(this.#engine, name, progress),
+        : pulledImage(this.#engine, name, platform, progress),
     );
   }
 
@@ -80,7 +82,7 @@ class DockerBackend implements Backend {
   }
 
   async save(name: string, key: string): Promise<Image> {
-    const image = await commit(this.#engine, this.#container(name), savedName(this.#options.installation, key));
+    const image = await commit(this.#engine, this.#parts(name).main, savedName(this.#options.installation, key));
     await this.remove(name);
     return image;
   }
@@ -96,55 +98,63 @@ class DockerBackend implements Backend {
 
   async create(spec: SandboxSpec): Promise<void> {
     const image = spec.image ?? (await this.prepareImage(null)).id;
-    await this.remove(spec.name);
-    const config = await imageConfig(this.#engine, image);
-    const container = this.#container(spec.name);
-    const options = containerOptions(this.#options.installation, { ...spec, image }, config.User ?? '');
-    const starting = container.create(options).then(() => container.start());
-    // The engine answers 400 to what no retry can mend, such as an image with no shell.
-    await starting.catch((error: EngineError) => {
-      throw error.status === 400 ? new SandboxBrokenError(error.message) : error;
-    });
-    const user = spec.user || config.User;
-    if (user) await handOverFolders(container, user, spec);
-    if (spec.runsEntrypoint) await startEntrypoint(container, config, spec.env);
+    const parts = this.#parts(spec.name);
+    await parts.remove();
+    await createSandbox(parts, { ...spec, image });
   }
 
   async connect(name: string, user?: string | null): Promise<Shell> {
-    const container = this.#container(name);
-    const own = (await container.inspect())?.Config.Labels[labels.user];
-    if (user && user !== own) await admitGuest(container, user);
-    return container.openShell(user || own);
+    const { main } = this.#parts(name);
+    const own = (await main.inspect())?.Config.Labels[labels.user];
+    if (user && user !== own) await admitGuest(main, user);
+    return main.openShell(user || own);
   }
 
   async setNetwork(name: string, on: boolean): Promise<void> {
-    const container = this.#container(name);
-    if (on) await container.leave('none');
-    await (on ? container.join('bridge') : container.leave('bridge'));
+    await this.#parts(name).setNetwork(on);
+  }
+
+  async runInService(
+    name: string,
+    service: string,
+    { command, user, seconds }: ServiceCommand,
+  ): Promise<CommandResult> {
+    const container = await this.#parts(name).service(service);
+    if (service === mainService) {
+      const { Labels } = (await container.inspectOrLose()).Config;
+      const Cmd = ['sh', '-c', 'exec "$(command -v bash || echo sh)" -c "$0"', command];
+      return container.run(
+        { Cmd, User: user || Labels[labels.user], WorkingDir: Labels[labels.workdir] },
+        seconds * 1000,
+      );
+    }
+    const result = await container.runIfUp({ Cmd: ['sh', '-c', command], User: user ?? '' }, seconds * 1000);
+    return result ?? { exitCode: null, output: `service ${service} is not running` };
+  }
+
+  async stopService(name: string, service: string): Promise<void> {
+    // The sandbox's first process ignores SIGTERM, so there is nothing to wait for.
+    await (await this.#parts(name).service(service)).stop(service === mainService ? 0 : undefined);
   }
 
   async readTree(name: string, request: TreeRequest): Promise<TreeEntry[] | null> {
-    return this.#container(name).readTree(request);
+    return (await this.#parts(name).service(request.service)).readTree(request);
   }
 
   async isAlive(name: string): Promise<boolean> {
-    return this.#container(name).isRunning();
+    return this.#parts(name).main.isRunning();
   }
 
   async remove(name: string): Promise<void> {
-    await this.#container(name).remove();
+    await this.#parts(name).remove();
   }
 
-  async list(): Promise<{ name: string; runId: string }[]> {
-    const filters = { label: [`${labels.installation}=${this.#options.installation}`] };
-    const containers = await this.#engine.call('list sandboxes', (docker, abortSignal) =>
-      docker.listContainers({ all: true, filters, abortSignal }),
-    );
-    return containers.map(({ Labels }) => ({ name: Labels[labels.name] ?? '', runId: Labels[labels.runId] ?? '' }));
+  list(): Promise<{ name: string; runId: string }[]> {
+    return Parts.list(this.#engine, this.#options.installation);
   }
 
-  #container(name: string): Container {
-    return new Container(this.#engine, containerName(this.#options.installation, name), `sandbox ${name}`);
+  #parts(name: string): Parts {
+    return new Parts(this.#engine, this.#options.installation, name);
   }
 
   /** Callers share a pull or a build while it lasts. Later ones ask the engine, where an image may have been removed. */

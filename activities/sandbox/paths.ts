@@ -1,3 +1,5 @@
+import type { TreeEntry } from '../../core/file-tree.ts';
+
 /** The folders above a relative path, outermost first. */
 export function ancestorsOf(path: string): string[] {
   const ancestors = [];
@@ -12,4 +14,9 @@ export function parentOf(path: string): string {
 
 export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(`${folder}/`);
+}
+
+export function contentAt(path: string, files: readonly TreeEntry[]): Uint8Array | undefined {
+  const entry = files.find((each) => each.path === path);
+  return entry?.kind === 'file' ? entry.content : undefined;
 }

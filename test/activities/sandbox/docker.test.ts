@@ -11,7 +11,7 @@ import { Sandbox, SandboxBrokenError, SandboxLostError } from '../../../activiti
 import { InputError, UnavailableError } from '../../../core/errors.ts';
 import { imagesFolder } from '../../support/backends.ts';
 import { Scene } from '../snapshots/snapshot-bed.ts';
-import { describeOn, run, shell, specWith, TestBed } from './test-bed.ts';
+import { describeOn, run, shell, specWith, TestBed, treeOf } from './test-bed.ts';
 
 function backendWith(options: Partial<DockerOptions>): Backend {
   return dockerBackend({ installation: 'test', defaultImage: null, imagesFolder, ...options });
@@ -22,6 +22,11 @@ describe('an engine that misbehaves', () => {
     const folder = mkdtempSync(join(tmpdir(), 'proctor-engine-'));
     const socketPath = join(folder, 'engine.sock');
     const server = createServer(listener).listen(socketPath);
+    server.on('upgrade', (_, session) => {
+      session.write('HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: h2c\r\n\r\n');
+      onTestFinished(() => void session.destroy());
+      session.on('error', () => {});
+    });
     await once(server, 'listening');
     onTestFinished(() => {
       server.close().closeAllConnections();
@@ -54,6 +59,25 @@ describe('an engine that misbehaves', () => {
     const images = await Promise.all([1, 2, 3].map(() => backend.prepareImage('some:tag')));
     expect(images).toEqual(Array(3).fill({ id: 'sha256:1', name: 'some:tag', workdir: '/src' }));
     expect(pulls).toBe(2);
+  });
+
+  it.each([
+    ['write /var/lib/docker/tmp: no space left on device', UnavailableError, /disk is full.*docker image prune/],
+    [
+      'failed to do request: dial tcp: lookup registry.test: no such host',
+      UnavailableError,
+      /a registry cannot be reached/,
+    ],
+    ['unexpected status code: 429 Too Many Requests', UnavailableError, /a registry cannot be reached/],
+    ['failed to load cache key: pull access denied', InputError, /could not be built.*pull access denied/],
+  ])('says whose fault a build is that ends in "%s"', async (error, kind, message) => {
+    const docker = await mockEngine((request, response) => {
+      if (request.method === 'GET') response.writeHead(404).end('{}');
+      else request.resume().on('end', () => response.end(`${JSON.stringify({ error })}\n`));
+    });
+    const building = backendWith({ docker }).buildImage({ context: treeOf({ Dockerfile: 'FROM any' }), seconds: 50 });
+    await expect(building).rejects.toThrow(kind);
+    await expect(building).rejects.toThrow(message);
   });
 
   it('makes an unknown or malformed image name bad input', async () => {

@@ -51,6 +51,12 @@ export function readingContract(bed: TestBed): void {
     await expect(read('/app/out', 10)).rejects.toThrow(TooLargeError);
   });
 
+  it('reads a sandbox that has been stopped', async () => {
+    await bed.backend.stopService(sandbox.spec.name, 'main');
+    expect(await bed.backend.isAlive(sandbox.spec.name)).toBe(false);
+    expect(await read('/app/outside')).toEqual([file('app/outside', 'no\n')]);
+  });
+
   it('tells a lost sandbox from a missing file', async () => {
     const request = { service: 'main', path: '/app', maxBytes: 1 };
     await expect(bed.backend.readTree('never-made', request)).rejects.toThrow(SandboxLostError);

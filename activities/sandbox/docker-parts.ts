@@ -1,0 +1,129 @@
+import type Docker from 'dockerode';
+import { mainService } from '../../core/compose/harbor.ts';
+import { InputError } from '../../core/errors.ts';
+import { assertPlainName, type SandboxSpec } from './backend.ts';
+import { Container } from './docker-container.ts';
+import { type Engine, nullOn } from './docker-engine.ts';
+import { labels, sharedNetwork } from './docker-options.ts';
+
+type Labelled = Pick<SandboxSpec, 'name' | 'runId'>;
+
+/**
+ * Without an address on the bridge, the host's own ports are out of reach too. A stack's way out carries nothing
+ * between its containers, which would otherwise get past the networks that divide them.
+ */
+const networkKinds = {
+  inside: { Internal: true, Options: { 'com.docker.network.bridge.inhibit_ipv4': 'true' } },
+  outside: { Internal: false, Options: { 'com.docker.network.bridge.enable_icc': 'false' } },
+};
+
+/** The containers, networks and volumes of one sandbox. Their labels are the only record of them. */
+export class Parts {
+  readonly engine: Engine;
+  readonly main: Container;
+  /** The network through which a stack reaches the outside. */
+  readonly wayOut: string;
+  readonly #installation: string;
+  readonly #name: string;
+
+  constructor(engine: Engine, installation: string, name: string) {
+    assertPlainName(name);
+    this.engine = engine;
+    this.#installation = installation;
+    this.#name = name;
+    this.main = new Container(engine, `proctor-${installation}-${name}`, `sandbox ${name}`);
+    this.wayOut = this.nameOf('_outside');
+  }
+
+  /** Every sandbox of which any part is left. */
+  static async list(engine: Engine, installation: string): Promise<Labelled[]> {
+    const { containers, networks, volumes } = await find(engine, { [labels.installation]: installation });
+    const runs = new Map(
+      [...containers, ...networks, ...volumes].map(({ Labels }) => [Labels?.[labels.name], Labels?.[labels.runId]]),
+    );
+    return [...runs].map(([name = '', runId = '']) => ({ name, runId }));
+  }
+
+  /** Parts that are not from a Compose file start with an underscore, which its names cannot. */
+  nameOf(part: string): string {
+    return `${this.main.name}--${part}`;
+  }
+
+  labelsOf(runId: string): Record<string, string> {
+    return { ...this.#identity(), [labels.runId]: runId };
+  }
+
+  container(service: string): Container {
+    assertPlainName(service);
+    return service === mainService ? this.main : new Container(this.engine, this.nameOf(service), `service ${service}`);
+  }
+
+  /** A container that should already exist. */
+  async service(service: string): Promise<Container> {
+    const container = this.container(service);
+    if (await container.inspect()) return container;
+    await this.main.inspectOrLose();
+    throw new InputError(`sandbox ${this.#name} has no service ${service}; name one from its Compose file`);
+  }
+
+  async createNetwork(Name: string, runId: string): Promise<void> {
+    const kind = networkKinds[Name === this.wayOut ? 'outside' : 'inside'];
+    await this.engine
+      .call(`create a network for ${this.main.title}`, (docker, abortSignal) =>
+        docker.createNetwork({ Name, ...kind, CheckDuplicate: true, Labels: this.labelsOf(runId), abortSignal }),
+      )
+      .catch(nullOn(409));
+  }
+
+  async createVolume(Name: string, runId: string): Promise<void> {
+    await this.engine.call(`create a volume for ${this.main.title}`, (docker, abortSignal) =>
+      docker.createVolume({ Name, Labels: this.labelsOf(runId), abortSignal }),
+    );
+  }
+
+  async setNetwork(on: boolean): Promise<void> {
+    const { Labels } = (await this.main.inspectOrLose()).Config;
+    const { containers } = await find(this.engine, this.#identity());
+    for (const { Id, Labels: own } of containers) {
+      const container = new Container(this.engine, Id, this.main.title);
+      const wayOut = own[labels.wayOut];
+      if (!wayOut) continue;
+      if (on && wayOut === sharedNetwork) await container.leave('none');
+      else if (on) await this.createNetwork(wayOut, Labels[labels.runId] ?? '');
+      await (on ? container.join(wayOut) : container.leave(wayOut));
+    }
+  }
+
+  async remove(): Promise<void> {
+    const { containers, networks, volumes } = await find(this.engine, this.#identity());
+    await Promise.all(containers.map(({ Id }) => new Container(this.engine, Id, this.main.title).remove()));
+    const removeRest = (part: (docker: Docker) => Docker.Network | Docker.Volume): Promise<unknown> =>
+      this.engine.call(`remove ${this.main.title}`, (docker) => part(docker).remove()).catch(nullOn(404));
+    await Promise.all([
+      ...networks.map(({ Id }) => removeRest((docker) => docker.getNetwork(Id))),
+      ...volumes.map(({ Name }) => removeRest((docker) => docker.getVolume(Name))),
+    ]);
+  }
+
+  #identity(): Record<string, string> {
+    return { [labels.installation]: this.#installation, [labels.name]: this.#name };
+  }
+}
+
+interface Found {
+  containers: Docker.ContainerInfo[];
+  networks: Docker.NetworkInspectInfo[];
+  volumes: Docker.VolumeInspectInfo[];
+}
+
+function find(engine: Engine, wanted: Record<string, string>): Promise<Found> {
+  const filters = { label: Object.entries(wanted).map((pair) => pair.join('=')) };
+  return engine.call('list sandboxes', async (docker, abortSignal) => {
+    const [containers, networks, { Volumes }] = await Promise.all([
+      docker.listContainers({ all: true, filters, abortSignal }),
+      docker.listNetworks({ filters, abortSignal }),
+      docker.listVolumes({ filters, abortSignal }),
+    ]);
+    return { containers, networks, volumes: Volumes ?? [] };
+  });
+}
