@@ -137,6 +137,14 @@ describeOn(['bubblewrap'], (backend) => {
     expect([status, output.replace(/ +".*/g, '')]).toEqual(['FAIL', 'survived\nunbuilt']);
   });
 
+  test('a build cannot set aside the mutants that the tests would miss', async () => {
+    const verdict = await grade({ ...python, build: 'grep -q "paid - due" prices.py' }, tested(testsTotal));
+    expect(verdict).toMatchObject({
+      status: 'FAIL',
+      detail: expect.stringContaining('just the same, "build" exits with 1'),
+    });
+  });
+
   test('a build that goes by modification times sees each mutant, and no earlier one', async () => {
     const files = { 'a é.js': 'exports.a = (n) => n + 1;', 'b.js': 'exports.b = (n) => n - 1;' };
     const build =

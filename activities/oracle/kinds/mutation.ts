@@ -106,11 +106,11 @@ async function tryMutants(check: CheckOf<'mutation'>, trials: Trials, mutants: M
   }
 
   // Coming last, the control also shows up tests that pass only once, and leaves any outside cache without a fault.
-  const caught = tried.filter(({ outcome }) => outcome === 'caught' || outcome === 'hung').map(({ mutant }) => mutant);
+  const noticed = tried.filter(({ outcome }) => outcome !== 'survived').map(({ mutant }) => mutant);
   const control = await trials.run(({ path, text }) =>
     disguised(
       text,
-      caught.filter((mutant) => mutant.path === path),
+      noticed.filter((mutant) => mutant.path === path),
     ),
   );
   if (control.outcome === 'late') return outOfTime();

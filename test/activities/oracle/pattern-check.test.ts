@@ -1,4 +1,7 @@
+import { readFileSync } from 'node:fs';
+import { parse as parseToml } from 'smol-toml';
 import { expect, test } from 'vitest';
+import { packageRoot } from '../../../infra/package-root.ts';
 import { gradeFiles } from './code-check-bed.ts';
 
 const pattern = (table, submitted) => gradeFiles({ kind: 'pattern', ...table }, submitted);
@@ -78,4 +81,12 @@ test('at_least lets some required patterns be absent', async () => {
   const table = { paths: 'PLAN.md', require: [{ text: 'scope' }, { text: 'actors' }, { text: 'money' }], at_least: 2 };
   expect(await pattern(table, { 'PLAN.md': 'scope, money' })).toMatchObject({ status: 'PASS' });
   expect(await pattern(table, { 'PLAN.md': 'scope' })).toMatchObject({ status: 'FAIL' });
+});
+
+test("the manual's rule finds money in floats, and nothing else", async () => {
+  const manual = readFileSync(`${packageRoot}/docs/code-checks.md`, 'utf8');
+  const [table] = parseToml(/\[\[proctor.checks\]\]\nid = "no-float-money"[^`]*/.exec(manual)[0]).proctor.checks;
+  const java = 'class A {\ndouble unitPrice = amount, ratio;\nlong price;\nvoid f(final float amount, int prices) {} }';
+  const { output } = await gradeFiles(table, { 'a/src/main/test/A.java': java, 'a/src/test/B.java': java });
+  expect(output.match(/line.*/g)).toEqual(['line 2 has "unitPrice = amount"', 'line 4 has "amount"']);
 });
