@@ -1,5 +1,6 @@
 import { conclusionOf } from '../core/conclusion.ts';
 import type { NewEvent, RunError } from '../core/events.ts';
+import { mustRestart } from '../core/restart.ts';
 import type { Score } from '../core/score.ts';
 import { done, hold, type RunRef, type Step } from '../core/steps.ts';
 import type { StepContext } from './context.ts';
@@ -18,6 +19,10 @@ export async function recordFailure({ run }: StepContext, { error }: RunRef & { 
   await run.log.append([{ type: 'failed', error }], { key: `failed/${error.source}` });
 }
 
+export async function restart({ run }: StepContext): Promise<void> {
+  await run.log.append(() => (mustRestart(run) ? [{ type: 'restarted' }] : []));
+}
+
 export async function recordScore(
   { run: { log, task }, placesChanged }: StepContext,
   { cancelled }: RunRef & { cancelled: boolean },
@@ -25,7 +30,7 @@ export async function recordScore(
   const ending = (): NewEvent[] =>
     cancelled
       ? [{ type: 'ended', state: 'cancelled', checks: log.status.checks, score: null }]
-      : [{ type: 'phase', phase: 'score' }, conclusionOf(task.checks, log.status, log.events)];
+      : [{ type: 'phase', phase: 'score' }, conclusionOf(task, log.status, log.events)];
   await log.append(ending, { key: 'end' });
   placesChanged();
   return log.status.score;

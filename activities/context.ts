@@ -1,5 +1,7 @@
 import type { RunError } from '../core/events.ts';
+import type { HostVariables } from '../core/host-variables.ts';
 import type { BackendName } from '../core/run.ts';
+import { restartFailure } from '../core/steps.ts';
 import type { Database } from '../db/database.ts';
 import type { ProviderRegistry } from '../db/providers.ts';
 import type { ProviderSlots } from './models/provider-slots.ts';
@@ -13,6 +15,7 @@ export interface Dependencies {
   providers: ProviderRegistry;
   slots: ProviderSlots;
   backend(name: BackendName): Promise<Backend>;
+  hostVariables: HostVariables;
   /** Where snapshots are cached while their run is open. */
   snapshotsFolder: string;
   /** Called when a place may have come free, or a run has come to want one. */
@@ -39,4 +42,9 @@ export class FatalError extends Error {
   ) {
     super(message);
   }
+}
+
+/** Ends every workflow of the run, which then begins again. */
+export class RestartError extends Error {
+  override readonly name: string = restartFailure;
 }

@@ -1,8 +1,9 @@
 import type { RunError } from '../core/events.ts';
 import type { Progress, RunRef, Step, TurnRef } from '../core/steps.ts';
 import { Attempts } from './attempts.ts';
-import { admit, findWorker, recordFailure, recordScore } from './bookkeeping.ts';
+import { admit, findWorker, recordFailure, recordScore, restart } from './bookkeeping.ts';
 import type { Dependencies, StepContext } from './context.ts';
+import { prepare } from './environment/prepare.ts';
 import { checkMerge, mergeWave } from './harness/merging.ts';
 import { adoptPlan, startPlanning } from './harness/planning.ts';
 import { offerRescue, startWave } from './harness/waves.ts';
@@ -37,6 +38,7 @@ export class ActivityHost {
     return {
       admit: this.step('sandbox', admit),
       findWorker: this.activity(findWorker),
+      prepare: this.step('sandbox', prepare),
       startPlanning: this.activity(startPlanning),
       adoptPlan: this.activity(adoptPlan),
       startWave: this.step('sandbox', startWave),
@@ -50,6 +52,7 @@ export class ActivityHost {
       startGrading: this.step('oracle', startGrading),
       runCheck: this.step('oracle', runCheck),
       cleanUp: this.activity((context) => this.cleanUp(context), 'cleanUp'),
+      restart: this.activity(restart),
       recordSignal: this.activity(recordSignal),
       recordFailure: this.activity(recordFailure),
       recordScore: this.activity(recordScore),

@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { NewEvent, RunEvent } from '../core/events.ts';
-import { subtree, type TreeEntry } from '../core/file-tree.ts';
+import type { TreeEntry } from '../core/file-tree.ts';
 import type { RunDefinition, RunRecord } from '../core/run.ts';
 import type { RunStatus } from '../core/run-status.ts';
 import type { Task } from '../core/task.ts';
@@ -11,22 +11,25 @@ import { RunLog } from '../db/run-log.ts';
 import { getRun } from '../db/runs.ts';
 import { getTaskFiles } from '../db/task-files.ts';
 import { getTask } from '../db/tasks.ts';
-import type { Sandbox } from './sandbox/sandbox.ts';
+import type { HeldSandbox } from './held-sandbox.ts';
 import { SnapshotStore } from './snapshots/store.ts';
 import type { Workspace } from './snapshots/workspace.ts';
 
-export interface OpenSandbox {
-  sandbox: Sandbox;
+export interface Standing {
+  held: HeldSandbox;
   workspace: Workspace;
+  /** Null when the worker does not know. */
+  network: boolean | null;
+  defaultUser: string | null | undefined;
 }
 
 /** What a worker keeps in memory between a run's steps. All of it can be rebuilt from the database. */
 export class OpenRun implements RunRecord {
   readonly log: RunLog;
   /** By the sandbox's name. */
-  readonly sandboxes = new Map<string, OpenSandbox>();
+  readonly sandboxes = new Map<string, Standing>();
   private store: Promise<SnapshotStore> | undefined;
-  private hidden: TreeEntry[] | undefined;
+  private readonly remembered = new Map<unknown, Promise<unknown>>();
   private stepsAtWork = 0;
   private resting: Promise<void> | undefined;
 
@@ -49,7 +52,7 @@ export class OpenRun implements RunRecord {
   }
 
   get workdir(): string {
-    return this.definition.provenance.workdir;
+    return this.status.prepared?.workdir ?? '/app';
   }
 
   get events(): readonly RunEvent[] {
@@ -78,13 +81,17 @@ export class OpenRun implements RunRecord {
   }
 
   taskFiles(): Promise<TreeEntry[]> {
-    return getTaskFiles(this.db, this.task.digest);
+    return this.remember('files', () => getTaskFiles(this.db, this.task.digest));
   }
 
-  /** Kept, because every check gets them anew. */
-  async hiddenFiles(): Promise<TreeEntry[]> {
-    this.hidden ??= subtree(await this.taskFiles(), 'tests');
-    return this.hidden;
+  /** Does `work` once for each key while the run is open, unless it fails. */
+  remember<T>(key: unknown, work: () => Promise<T>): Promise<T> {
+    if (!this.remembered.has(key)) {
+      const working = work();
+      this.remembered.set(key, working);
+      working.catch(() => this.remembered.delete(key));
+    }
+    return this.remembered.get(key) as Promise<T>;
   }
 
   snapshots(): Promise<SnapshotStore> {
@@ -105,9 +112,9 @@ export class OpenRun implements RunRecord {
 
   /** Ends the processes and connections that the worker holds for the run. Its sandboxes stay. */
   async letGo(): Promise<void> {
-    for (const { sandbox } of this.sandboxes.values()) sandbox.detach();
+    for (const { held } of this.sandboxes.values()) held.detach();
     this.sandboxes.clear();
-    this.hidden = undefined;
+    this.remembered.clear();
     const store = this.store;
     this.store = undefined;
     await (await store?.catch(() => undefined))?.close();

@@ -5,7 +5,7 @@ import { faultAttempts, type Setback, waitAfter } from '../core/retries.ts';
 import type { Step } from '../core/steps.ts';
 import { isOutage, withoutQuery } from '../db/database.ts';
 import { RunEndedError } from '../db/run-log.ts';
-import { FatalError, type StepContext } from './context.ts';
+import { FatalError, RestartError, type StepContext } from './context.ts';
 
 /*
  * Who tries again, and how often:
@@ -33,8 +33,8 @@ export async function retryLater(
 
 /** Answers whatever a step threw. */
 export function recover(context: StepContext, source: RunError['source'], error: unknown): Promise<Step<never>> {
-  if (context.signal.aborted || isOutage(error) || error instanceof FatalError || error instanceof RunEndedError)
-    throw error;
+  const isFinal = [FatalError, RestartError, RunEndedError].some((type) => error instanceof type);
+  if (context.signal.aborted || isOutage(error) || isFinal) throw error;
   if (error instanceof InputError) throw new FatalError('task', error.message);
   const { phase, turn } = context.run.status;
   const cause = error instanceof UnavailableError && phase !== 'oracle' && turn > 0 ? 'engine' : 'fault';
@@ -45,6 +45,7 @@ export function recover(context: StepContext, source: RunError['source'], error:
 export function toFailure(error: unknown): ApplicationFailure {
   const message = briefly(error);
   if (error instanceof FatalError) return ApplicationFailure.nonRetryable(message, error.name, error.source);
+  if (error instanceof RestartError) return ApplicationFailure.nonRetryable(message, error.name);
   return ApplicationFailure.create({ message, nonRetryable: error instanceof RunEndedError });
 }
 

@@ -11,6 +11,7 @@ import { eventRoutes } from './routes/events.ts';
 import { exportRoutes } from './routes/exports.ts';
 import { instructionRoutes } from './routes/instructions.ts';
 import { providerRoutes } from './routes/providers.ts';
+import { runFileRoutes } from './routes/run-files.ts';
 import { runRoutes } from './routes/runs.ts';
 import { scoreByTurnRoutes } from './routes/score-by-turn.ts';
 import { serviceRoutes } from './routes/service.ts';
@@ -45,6 +46,7 @@ export async function createApi(services: Services, token: string, log: FastifyB
       requireToken(v1, token);
       for (const routes of [
         runRoutes,
+        runFileRoutes,
         eventRoutes,
         controlRoutes,
         scoreByTurnRoutes,

@@ -2,11 +2,12 @@ import { defineRun } from '../core/define-run.ts';
 import { ConflictError, InputError } from '../core/errors.ts';
 import { eventsOfType } from '../core/events.ts';
 import { type ForkRequest, forkLog } from '../core/fork.ts';
-import { type RunRecord, sandboxChoiceSchema } from '../core/run.ts';
+import { type RunRecord, sandboxChoiceOf } from '../core/run.ts';
 import { usesModel } from '../core/run-spec.ts';
 import { applyEvent, initialStatus } from '../core/run-status.ts';
 import { latestOf } from '../core/session-status.ts';
 import { spentBudget } from '../core/stopping.ts';
+import { isStateful, whyStateful } from '../core/task-needs.ts';
 import { RunLog } from '../db/run-log.ts';
 import { getRun } from '../db/runs.ts';
 import { getTask } from '../db/tasks.ts';
@@ -16,11 +17,12 @@ import { chooseModels, type NewRun, newIdentity } from './submit-run.ts';
 /** A new run that has its parent's spec, sandbox image and prompts, and its work as far as a turn. */
 export async function resolveFork(services: Services, id: string, request: ForkRequest): Promise<NewRun> {
   const { turn, message } = request;
-  const { definition: parent } = await getRun(services.db, id);
+  const { definition: parent, status } = await getRun(services.db, id);
   if (!usesModel(parent.spec.agent) || parent.parent?.kind === 'regrade') {
     throw new InputError(`run ${id} had no conversation with a model, so there is nothing to fork`);
   }
   const task = await getTask(services.db, parent.task.digest);
+  if (isStateful(task)) throw new InputError(`${whyStateful(task)}, and its runs cannot be forked`);
   const spec = { ...parent.spec, model: request.model ?? parent.spec.model };
   const identity = newIdentity(services);
   const definition = defineRun({
@@ -28,7 +30,7 @@ export async function resolveFork(services: Services, id: string, request: ForkR
     spec,
     task,
     ...(await chooseModels(services, spec)),
-    sandbox: sandboxChoiceSchema.parse(parent.provenance),
+    sandbox: sandboxChoiceOf(parent, status),
     origin: { parent: { id, kind: 'fork', turn }, prompts: parent.prompts, message },
   });
   const changesModel = definition.spec.model !== parent.spec.model;

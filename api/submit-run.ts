@@ -5,7 +5,7 @@ import type { StoredEvent } from '../core/events.ts';
 import { hashOf } from '../core/fingerprint.ts';
 import { resolveSpec } from '../core/resolve-spec.ts';
 import { type Run, type RunDefinition, runOf } from '../core/run.ts';
-import type { ResolvedSpec, RunSpec } from '../core/run-spec.ts';
+import { type ResolvedSpec, type RunSpec, splitAgent } from '../core/run-spec.ts';
 import { applyEvent, initialStatus } from '../core/run-status.ts';
 import { unsupportedOptions } from '../core/unsupported-options.ts';
 import { findSubmittedRun, insertRun } from '../db/runs.ts';
@@ -24,7 +24,8 @@ export async function resolveRun(services: Services, given: RunSpec): Promise<Ne
   const task = await getTask(services.db, given.task);
   const spec = resolveSpec(given, task);
   const models = await chooseModels(services, spec);
-  const sandbox = await services.chooseSandbox(task);
+  const runsSolution = ['solution', 'cheat'].includes(splitAgent(spec.agent).kind);
+  const sandbox = await services.chooseSandbox(task, { runsSolution });
   return { definition: defineRun({ ...newIdentity(services), spec, task, ...models, sandbox }) };
 }
 

@@ -25,6 +25,14 @@ export function describeEvent(event: RunEvent): string {
       return `ignored a signal: ${event.reason}`;
     case 'phase':
       return `phase: ${event.phase}`;
+    case 'prepared':
+      return `prepared ${event.image ?? 'the sandbox'}${event.setup ? `; its setup ${event.setup.cached ? 'was cached' : 'ran'}` : ''}`;
+    case 'restarted':
+      return 'begins again, as its sandbox was lost';
+    case 'step_failed':
+      return `step ${event.step} could not start: ${event.detail}`;
+    case 'collected':
+      return ['collected artifacts', ...event.problems].join('; ');
     case 'planned':
       return `plan: ${event.plan?.waves.map((wave) => wave.join(' + ')).join(' → ') ?? 'none'}`;
     case 'sandbox_started':

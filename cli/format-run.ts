@@ -1,4 +1,5 @@
 import type { Spend } from '../core/budget.ts';
+import type { CheckChange } from '../core/regrade.ts';
 import type { Run } from '../core/run.ts';
 import type { Score } from '../core/score.ts';
 import type { Usage } from '../core/usage.ts';
@@ -41,8 +42,14 @@ function agentOf({ spec, provenance, parent }: Run): string {
 }
 
 export function formatSandbox({ provenance }: Run): string {
-  const { backend, image, backendNote, limitsEnforced, network } = provenance;
-  const facts = [backend, image, network ? 'with network' : 'no network', !limitsEnforced && 'limits unenforced'];
+  const { backend, image, backendNote, limitsEnforced, unenforced, network, verifier } = provenance;
+  const facts = [
+    backend,
+    image,
+    network ? 'with network' : 'no network',
+    verifier !== 'fresh' && `${verifier} verifier`,
+    limitsEnforced ? unenforced.length > 0 && `${unenforced.join(', ')} unenforced` : 'limits unenforced',
+  ];
   return `${facts.filter(Boolean).join(', ')}${backendNote ? ` (${backendNote})` : ''}`;
 }
 
@@ -57,6 +64,7 @@ export function formatRun(run: Run): string {
     ['pipeline', pipelineOf(run)],
     ['sandbox', formatSandbox(run)],
     ['state', run.endedAt ? run.state : `${run.state}, in ${run.phase}`],
+    ['restarted', run.restarts > 0 && counted(run.restarts, 'time')],
     ['paused', run.pauseReason ?? (run.pauseAfterTask && run.state !== 'paused' && 'after the running subtask')],
     ['waiting', run.waiting?.message ?? null],
     ['stopped', run.stopReason && `${run.stopReason}: ${oneLine(run.stopDetail ?? '', 300)}`],
@@ -86,6 +94,7 @@ export function formatRun(run: Run): string {
   if (sessions.length > 1) sections.push(formatSessions(run));
   if (Object.keys(usage.byRole).length > 1) sections.push(formatRoles(run));
   if (rows.length > 0) sections.push(table([['CHECK', 'STATUS', 'EARNED', 'DETAIL'], ...rows]));
+  if (run.changedChecks) sections.push(formatChanges(run.changedChecks));
   const flags = run.flags.map(({ kind, path, detail }) => [kind, path ?? '', detail]);
   if (flags.length > 0) sections.push(table([['FLAG', 'PATH', 'DETAIL'], ...flags]));
   return sections.join('\n\n');
@@ -110,6 +119,14 @@ function judgeOf({ provenance: { judge }, checkpoints: { total, offTrack } }: Ru
   if (!judge || total === 0) return false;
   const model = `${judge.provider}/${judge.model}${judge.scripted ? ' (scripted)' : ''}`;
   return `${model}: ${counted(total, 'checkpoint')}, ${offTrack} off track`;
+}
+
+function formatChanges(changes: CheckChange[]): string {
+  if (changes.length === 0) return 'No check changed.';
+  const standing = (check: CheckChange['after']): string =>
+    check ? `${check.status} ${round(check.earned, 4)}/${check.weight}` : 'not in the task';
+  const rows = changes.map(({ id, before, after }) => [id, standing(before), standing(after)]);
+  return table([['CHANGED', 'BEFORE', 'NOW'], ...rows]);
 }
 
 function formatSessions({ sessions }: Run): string {

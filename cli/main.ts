@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { InputError, messageOf } from '../core/errors.ts';
 import { version } from '../infra/package-root.ts';
+import { addArtifacts } from './commands/artifacts.ts';
 import { addCancel } from './commands/cancel.ts';
 import { addDemo } from './commands/demo.ts';
 import { addDiff } from './commands/diff.ts';
@@ -12,6 +13,7 @@ import { addLessons } from './commands/lessons.ts';
 import { addPause } from './commands/pause.ts';
 import { addPredictions } from './commands/predictions.ts';
 import { addProviders } from './commands/providers.ts';
+import { addRegrade } from './commands/regrade.ts';
 import { addResume } from './commands/resume.ts';
 import { addRun } from './commands/run.ts';
 import { addRuns } from './commands/runs.ts';
@@ -38,8 +40,8 @@ const program = new Command('proctor')
 
 const commands = [
   [addDemo, addDoctor, addRun],
-  [addRuns, addShow, addEvents, addDiff, addLessons, addScoreByTurn],
-  [addPause, addResume, addIntervene, addCancel, addFork],
+  [addRuns, addShow, addEvents, addDiff, addArtifacts, addLessons, addScoreByTurn],
+  [addPause, addResume, addIntervene, addCancel, addFork, addRegrade],
   [addTasks, addValidate, addTrajectory, addPredictions, addProviders],
   [addServe, addStatus, addStop],
 ];

@@ -5,16 +5,18 @@ import { unassistedSnapshot } from './harness/rescue.ts';
 import type { RunStatus } from './run-status.ts';
 import { sandboxHistoryOf } from './sandbox-history.ts';
 import { accountFor, type DeclaredCheck, isMeasured, recordFor, score, unmetNeed } from './score.ts';
+import type { Task } from './task.ts';
 
 /** The last event of a run that was not cancelled: every declared check accounted for, and the score. */
 export function conclusionOf(
-  declared: readonly (DeclaredCheck & { needs: string[] })[],
+  task: Pick<Task, 'verifier' | 'steps'> & { checks: readonly (DeclaredCheck & { needs: string[] })[] },
   status: RunStatus,
   events: readonly RunEvent[],
 ): NewEvent<'ended'> {
+  const { checks: declared } = task;
   const { error, snapshots } = status;
   const failure = events.findLast((event) => event.type === 'failed');
-  const gradingBegan = sandboxHistoryOf(events, gradingSandbox()).generation > 0;
+  const gradingBegan = sandboxHistoryOf(events, gradingSandbox(task)).generation > 0;
   const records = [...status.checks];
   for (const check of inNeedsOrder(declared)) {
     if (!failure || records.some(({ id }) => id === check.id)) continue;
@@ -28,7 +30,7 @@ export function conclusionOf(
   const state = cutShort || !checks.some((check) => isMeasured(check.status)) ? 'errored' : 'finished';
   if (!snapshots) return { type: 'ended', state, checks, score: null };
 
-  const before = unassistedSnapshot(status);
+  const before = task.verifier.mode === 'fresh' ? unassistedSnapshot(status) : null;
   const unaided = before === null ? [] : before === snapshots.last ? checks : recordsOf(events, before);
   const unassisted = unaided.length === declared.length ? score(unaided).percent : null;
   return { type: 'ended', state, checks, score: { ...score(checks, { cutShort }), unassisted } };

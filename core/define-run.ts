@@ -73,17 +73,24 @@ export function defineRun(request: RunRequest): RunDefinition {
   };
 }
 
-/** A run that asks no model, and only grades its parent's snapshots, in the same sandbox. */
-export function defineRegrade(parent: RunDefinition, { id, salt, proctorVersion, now }: Identity): RunDefinition {
+/** A run that asks no model, and only grades its parent's snapshots. */
+export function defineRegrade(
+  parent: RunDefinition,
+  task: Task,
+  sandbox: SandboxChoice,
+  { id, salt, proctorVersion, now }: Identity,
+): RunDefinition {
   const origin = { id: parent.id, kind: 'regrade', turn: null } as const;
-  const { spec, provenance, task } = parent;
+  const { spec, provenance } = parent;
   return {
     ...parent,
     id,
     salt,
+    task: { name: task.name, digest: task.digest },
+    spec: { ...spec, task: task.digest },
     ...fingerprint({ spec, baseUrl: null, prompts: null, backend: provenance.backend, origin }, task.digest),
     parent: origin,
-    provenance: { ...provenance, proctorVersion, oracleVersion: versions.oracle },
+    provenance: { ...provenance, ...sandbox, proctorVersion, oracleVersion: versions.oracle },
     createdAt: now.toISOString(),
   };
 }

@@ -92,6 +92,30 @@ export const runEventSchema = z
     }),
     event('signal_rejected', 'A signal had no effect', { signal: z.string(), reason: z.string() }),
     event('phase', 'The run entered a phase', { phase: phaseSchema }),
+    event('prepared', "The task's images are ready, and its setup has run", {
+      image: z.string().nullable(),
+      imageId: z.string().nullable().describe('Before the setup'),
+      workdir: z.string(),
+      setup: z
+        .object({
+          cached: z.boolean(),
+          seconds: z.number(),
+          output: z.string(),
+          redacted: z.array(z.string()).describe('The files in which it had left a secret'),
+        })
+        .nullable(),
+    }),
+    event('restarted', 'A stateful run lost its sandbox, and begins again with its whole budget', {}),
+    event('step_failed', "A step's setup.sh or healthcheck failed, so no further step begins", {
+      step: z.string(),
+      detail: z.string(),
+    }),
+    event('collected', "The task's artifacts are stored", {
+      snapshot: z.string().nullable().describe("Null for the run's last"),
+      step: z.string().nullable(),
+      artifacts: z.string().describe('A snapshot of them, from the root'),
+      problems: z.array(z.string()),
+    }),
     event('planned', 'Planning is over', {
       plan: planSchema.nullable().describe('Null for a monolithic run, and when the planner gave no valid plan'),
     }),
@@ -174,6 +198,7 @@ export const runEventSchema = z
     event('regrading', "The run only grades its parent's snapshots", {
       snapshots: z.object({ first: z.string(), last: z.string() }),
       others: z.array(z.string()).describe('Graded as well as the last'),
+      before: z.array(checkRecordSchema).describe("The parent's verdicts"),
     }),
     event('waiting', 'A step will be tried again, at no cost to the budget', {
       step: z.string(),

@@ -1,11 +1,24 @@
 import type { CheckRecord } from './check.ts';
+import { mainService } from './compose/harbor.ts';
+import type { Artifact, Verifier } from './environment.ts';
 import { eventsOfType, type RunEvent } from './events.ts';
+import { sessionIds } from './harness/assignment.ts';
 import { unassistedSnapshot } from './harness/rescue.ts';
 import type { RunRecord } from './run.ts';
+import type { RunStatus } from './run-status.ts';
+import type { Task } from './task.ts';
+import { verifierOf } from './task-steps.ts';
+
+/** What is being graded. With neither field, it is the run's last snapshot. */
+export interface Graded {
+  snapshot?: string | undefined;
+  step?: string | undefined;
+}
 
 /** The snapshots that the oracle grades after the run's last: the one before a rescue, or those of a regrade. */
-export function earlierSnapshots({ events, status }: RunRecord): string[] {
-  const wanted = [unassistedSnapshot(status), ...eventsOfType(events, 'regrading').flatMap(({ others }) => others)];
+export function earlierSnapshots({ task, events, status }: RunRecord): string[] {
+  const unassisted = task.verifier.mode === 'fresh' && unassistedSnapshot(status);
+  const wanted = [unassisted, ...eventsOfType(events, 'regrading').flatMap(({ others }) => others)];
   return [...new Set(wanted)].flatMap((snapshot) => (snapshot && snapshot !== status.snapshots?.last ? snapshot : []));
 }
 
@@ -17,7 +30,27 @@ export function recordsOf(events: readonly RunEvent[], snapshot?: string): Check
   return verdicts.map(({ check }) => check);
 }
 
-/** Each snapshot is graded in a fresh sandbox of its own. */
-export function gradingSandbox(snapshot?: string): string {
+/** Each snapshot and step is graded in a sandbox of its own, unless the verifier shares the agent's. */
+export function gradingSandbox(task: Pick<Task, 'verifier' | 'steps'>, { snapshot, step }: Graded = {}): string {
+  if (verifierOf(task, step).mode === 'shared') return sessionIds.main;
+  if (step !== undefined) return `grading-step-${task.steps.findIndex(({ name }) => name === step) + 1}`;
   return snapshot ? `grading-${snapshot.slice(0, 12)}` : 'grading';
+}
+
+/** Artifacts come from the agent's last sandbox, or from one that is restored to an earlier snapshot. */
+export function collectingSandbox({ sessions }: RunStatus, { snapshot }: Graded): string {
+  if (snapshot) return `collecting-${snapshot.slice(0, 12)}`;
+  return sessions.findLast(({ branch }) => !branch)?.sandbox ?? sessionIds.main;
+}
+
+export function collectsArtifacts(verifier: Verifier): boolean {
+  return artifactsOf(verifier).length > 0 || verifier.collect.length > 0;
+}
+
+/** A separate verifier gets /logs/artifacts without asking. */
+export function artifactsOf({ mode, artifacts }: Verifier): Artifact[] {
+  const usual = { source: '/logs/artifacts', destination: null, exclude: [], service: mainService };
+  return mode === 'separate' && !artifacts.some(({ source }) => source === usual.source)
+    ? [...artifacts, usual]
+    : artifacts;
 }

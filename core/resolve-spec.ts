@@ -3,6 +3,7 @@ import { InputError } from './errors.ts';
 import { quote, suggest } from './parse.ts';
 import { isPlanned, type ResolvedSpec, type RunSpec, splitAgent, usesModel } from './run-spec.ts';
 import type { Task } from './task.ts';
+import { isStateful, whyStateful } from './task-needs.ts';
 
 const defaults = {
   plan: { granularity: 'medium', parallelism: 0.5 },
@@ -39,6 +40,10 @@ function planOptionsOf(spec: RunSpec, task: Task): Pick<ResolvedSpec, 'plan'> {
     if (spec.plan) refuse('plan', `the ${spec.harness} harness makes none; set harness to orchestrated or parallel`);
     return {};
   }
+  if (spec.harness === 'parallel' && isStateful(task))
+    refuse('harness', `${whyStateful(task)}, and parallel sessions cannot be merged`);
+  if (task.steps.length > 0)
+    refuse('harness', `the steps of task "${task.name}" are its plan; use a monolithic harness`);
   if (source === 'agent') return { plan: { source, ...defaults.plan, ...options } };
   if (!task.plan) refuse('plan.source', `task "${task.name}" has no plan.json; add one, or use the source "agent"`);
   for (const name of Object.keys(options)) refuse(`plan.${name}`, 'a reference plan is used as it is; leave this out');

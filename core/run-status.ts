@@ -30,6 +30,8 @@ export interface RunStatus {
   /** The worker that holds the run's sandboxes. It stays set when the place is given up. */
   worker: string | null;
   waiting: { cause: WaitCause; message: string } | null;
+  prepared: Pick<EventOf<'prepared'>, 'image' | 'imageId' | 'workdir'> | null;
+  restarts: number;
   plan: Plan | null;
   sessions: SessionStatus[];
   lessons: Lesson[];
@@ -50,6 +52,8 @@ export interface RunStatus {
   snapshots: { first: string; last: string } | null;
   flags: Flag[];
   checks: CheckRecord[];
+  /** In a regrade. */
+  parentChecks: CheckRecord[] | null;
   score: Score | null;
   startedAt: string | null;
   endedAt: string | null;
@@ -63,6 +67,8 @@ export const initialStatus: RunStatus = {
   place: 'none',
   worker: null,
   waiting: null,
+  prepared: null,
+  restarts: 0,
   plan: null,
   sessions: [],
   lessons: [],
@@ -80,6 +86,7 @@ export const initialStatus: RunStatus = {
   snapshots: null,
   flags: [],
   checks: [],
+  parentChecks: null,
   score: null,
   startedAt: null,
   endedAt: null,
@@ -116,6 +123,13 @@ function changesFrom(status: RunStatus, event: RunEvent): Partial<RunStatus> {
       return { phase: event.phase };
     case 'waiting':
       return { waiting: { cause: event.cause, message: event.message } };
+    case 'prepared':
+      return { waiting: null, prepared: { image: event.image, imageId: event.imageId, workdir: event.workdir } };
+    case 'restarted': {
+      const { pause, pauseAfterTask, place, worker, prepared, restarts, usage, byRole, steered, startedAt } = status;
+      const kept = { pause, pauseAfterTask, place, worker, prepared, usage, byRole, steered, startedAt };
+      return { ...initialStatus, ...kept, restarts: restarts + 1 };
+    }
     case 'planned': {
       const { stopReason: reason, stopDetail } = sessions.find(({ kind }) => kind === 'plan') ?? {};
       const stop = !event.plan && reason ? { reason, detail: `there is no valid plan: ${stopDetail}` } : null;
@@ -169,13 +183,15 @@ function changesFrom(status: RunStatus, event: RunEvent): Partial<RunStatus> {
     case 'forked':
       return { usage: noUsage, byRole: {} };
     case 'regrading':
-      return { snapshots: event.snapshots };
+      return { snapshots: event.snapshots, parentChecks: event.before };
     case 'failed':
       return { waiting: null, error: status.error ?? event.error };
     case 'flagged':
       return { flags: [...status.flags, ...event.flags] };
     case 'check':
       return { waiting: null, checks: [...status.checks, event.check] };
+    case 'collected':
+    case 'step_failed':
     case 'smoke':
     case 'snapshot_check':
       return { waiting: null };

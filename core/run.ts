@@ -1,12 +1,14 @@
 import { z } from 'zod';
 import { spendSchema } from './budget.ts';
 import { checkRecordSchema, flagSchema } from './check.ts';
+import { verifierModeSchema } from './environment.ts';
 import { phaseSchema, type RunEvent, runErrorSchema, stopReasonSchema, waitCauseSchema } from './events.ts';
 import { lessonSchema } from './harness/lessons.ts';
 import { planSchema } from './harness/plan.ts';
 import { pricesSchema } from './pricing.ts';
 import type { Prompts } from './prompts.ts';
 import { wireSchema } from './provider.ts';
+import { changesBetween, checkChangeSchema } from './regrade.ts';
 import { type ResolvedSpec, runSpecSchema } from './run-spec.ts';
 import { type RunStatus, runStateSchema, stateOf } from './run-status.ts';
 import { scoreSchema } from './score.ts';
@@ -24,9 +26,12 @@ export const sandboxChoiceSchema = z.object({
   backend: backendNameSchema,
   backendNote: z.string().nullable().describe('Why automatic selection passed over Docker'),
   image: z.string().nullable(),
-  imageId: z.string().nullable(),
-  workdir: z.string(),
-  network: z.boolean(),
+  imageId: z.string().nullable().describe("Null on bubblewrap, and until a task's own image is ready"),
+  workdir: z.string().nullable().describe('Null until the image is ready'),
+  network: z.boolean().describe("The agent's"),
+  verifier: verifierModeSchema,
+  stateful: z.boolean().describe('Whether the task keeps state that no snapshot holds'),
+  unenforced: z.array(z.string()).describe('Limits of the task that no backend can hold it to'),
   limitsEnforced: z.boolean().describe('Whether memory and process limits hold'),
 });
 export type SandboxChoice = z.infer<typeof sandboxChoiceSchema>;
@@ -111,8 +116,13 @@ export const runSchema = z
     lessons: z.array(lessonSchema),
     compaction: z.object({ passes: z.int(), freedTokens: z.int(), seconds: z.number() }),
     invalidToolCalls: z.int(),
+    restarts: z.int().describe('How often a stateful run began again; `usage` covers every attempt'),
     flags: z.array(flagSchema),
     checks: z.array(checkRecordSchema),
+    changedChecks: z
+      .array(checkChangeSchema)
+      .nullable()
+      .describe('In a finished regrade: what differs from its parent'),
     score: scoreSchema.nullable(),
     createdAt: z.iso.datetime(),
     startedAt: z.iso.datetime().nullable(),
@@ -120,6 +130,11 @@ export const runSchema = z
   })
   .meta({ id: 'Run' });
 export type Run = z.infer<typeof runSchema>;
+
+/** The sandbox that a run had, for a fork or a regrade to have again. */
+export function sandboxChoiceOf({ provenance }: RunDefinition, { prepared }: RunStatus): SandboxChoice {
+  return sandboxChoiceSchema.parse({ ...provenance, ...prepared });
+}
 
 export function runOf(definition: RunDefinition, status: RunStatus): Run {
   const { id, task, spec, setup, key, parent, provenance, createdAt } = definition;
@@ -136,7 +151,7 @@ export function runOf(definition: RunDefinition, status: RunStatus): Run {
     parent,
     poolable: parent === null && !steered && status.outcome !== 'errored',
     experiment: null,
-    provenance: { ...provenance, servedModel: status.servedModel },
+    provenance: { ...provenance, ...status.prepared, servedModel: status.servedModel },
     state: stateOf(status),
     phase,
     pauseReason: status.pause?.reason ?? null,
@@ -154,8 +169,10 @@ export function runOf(definition: RunDefinition, status: RunStatus): Run {
     lessons,
     compaction,
     invalidToolCalls,
+    restarts: status.restarts,
     flags: status.flags,
     checks,
+    changedChecks: status.parentChecks && score && changesBetween(status.parentChecks, checks),
     score,
     createdAt,
     startedAt,

@@ -21,7 +21,7 @@ export function latestOf(sessions: readonly SessionStatus[], id: string): Sessio
 /** Whether the way that this session stops is the way that the run does. */
 export function isLast(sessions: readonly SessionStatus[], id: string): boolean {
   const original = sessions.find((session) => session.id === id)?.rescues ?? id;
-  return sessions.some((session) => session.id === original && ['main', 'integration'].includes(session.kind));
+  return sessions.some((session) => session.id === original && ['main', 'step', 'integration'].includes(session.kind));
 }
 
 export function changeSession(

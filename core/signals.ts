@@ -8,6 +8,7 @@ import type { RunRecord } from './run.ts';
 import { isPlanned, usesModel } from './run-spec.ts';
 import type { RunStatus } from './run-status.ts';
 import { latestOf } from './session-status.ts';
+import { haltOf } from './task-steps.ts';
 
 const id = z.string().min(1).max(200).optional().describe('Signals with the same name and id have their effect once');
 
@@ -44,9 +45,10 @@ export function recipientOf(run: RunRecord, subtask: string | undefined): string
   const { definition, status } = run;
   const { spec, parent } = definition;
   if (!usesModel(spec.agent)) throw new InputError(`the ${spec.agent} agent has no model to read a message`);
-  const last = isPlanned(spec) ? sessionIds.integration : sessionIds.main;
-  const hasNoPlan = status.stop !== null && !latestOf(status.sessions, last);
-  if (status.error || hasNoPlan || parent?.kind === 'regrade' || isOver(run, last)) {
+  const { length: steps } = run.task.steps;
+  const last = isPlanned(spec) ? sessionIds.integration : steps > 0 ? sessionIds.step(steps) : sessionIds.main;
+  const endsEarly = steps > 0 ? haltOf(run) !== null : status.stop !== null && !latestOf(status.sessions, last);
+  if (status.error || endsEarly || parent?.kind === 'regrade' || isOver(run, last)) {
     throw new InputError('the agent has stopped, so no turn is left to read a message');
   }
   if (subtask === undefined) return null;

@@ -50,3 +50,6 @@ export function workerQueue(worker: string): string {
 
 /** How long a workflow task that a dying worker took with it stays lost. The default of 10 s would slow recovery. */
 export const workflowTaskTimeout = '4s';
+
+/** The type of the failure by which a step says that its run must begin again. */
+export const restartFailure = 'RestartError';

@@ -6,9 +6,6 @@ const systemFolders = ['/bin', '/dev', '/etc', '/lib', '/lib64', '/proc', '/sbin
 /** Folders in which nothing at any depth can be the working directory. */
 const reservedTrees = ['/tests', '/logs', '/solution', '/dev', '/proc', '/sys'];
 
-/** As in Harbor, a host variable is a whole value: `${NAME}` or `${NAME:-default}`. */
-const hostVariable = /^\$\{[^}:]+(?::-(?<fallback>.*))?\}$/s;
-
 /** A week. Timers overflow at 24 days and then fire at once. */
 const longestTimeoutSeconds = 7 * 24 * 60 * 60;
 
@@ -44,12 +41,7 @@ export const globs = z.array(
 
 export const variables = z.record(
   z.string().regex(/^[A-Za-z_]\w*$/, 'is not a variable name; use letters, digits and "_"'),
-  anyText
-    .refine((value) => !hostVariable.test(value) || value.includes(':-'), {
-      error: (issue) =>
-        `is ${quote(String(issue.input))}, but host variables never reach a task; write the value, or a default after ":-"`,
-    })
-    .transform((value) => hostVariable.exec(value)?.groups?.fallback ?? value),
+  anyText,
 );
 
 /** Harbor's older spelling of a size, such as "2G", in mebibytes. */

@@ -1,27 +1,21 @@
 import { z } from 'zod';
 import { budgetSchema } from './budget.ts';
 import { checkDefinitionSchema } from './check-definition.ts';
+import { accessSchema, environmentSchema, taskStepSchema, variablesSchema, verifierSchema } from './environment.ts';
 import { planSchema } from './harness/plan.ts';
-
-const variables = z.record(z.string(), z.string());
 
 export const taskSchema = z
   .object({
     name: z.string().describe("The task's `[task] name`, or else its folder's name"),
     digest: z.string().describe("SHA-256, in hex, of the task's name and content"),
-    instruction: z.string().describe('The prompt'),
-    environment: z.object({
-      image: z.string().nullable().describe('Null for the default image, or bubblewrap'),
-      workdir: z.string().nullable().describe('Null for /app, unless the image says otherwise'),
-      network: z
-        .enum(['none', 'public', 'default'])
-        .describe('`default` is a Harbor task that does not say: it has a network on Docker and none on bubblewrap'),
-      cpus: z.number().nullable(),
-      memoryMb: z.number().nullable(),
-      env: variables.describe('Variables of every command'),
-    }),
-    verifierEnv: variables.describe('Further variables of checks'),
-    solutionEnv: variables.describe('Further variables of the solution and the cheats'),
+    instruction: z.string().describe("The prompt; in a multi-step task, the first step's"),
+    workspaceDigest: z.string().describe('The same for tasks that start from the same files'),
+    environment: environmentSchema,
+    agent: accessSchema,
+    verifier: verifierSchema,
+    steps: z.array(taskStepSchema).describe('None, but in a multi-step task'),
+    setup: z.object({ command: z.string(), env: variablesSchema, seconds: z.number() }).nullable(),
+    solutionEnv: variablesSchema,
     budget: budgetSchema.describe('Defaults for runs of this task'),
     ignore: z.array(z.string()).describe('Globs left out of snapshots'),
     protected: z.array(z.string()).describe('Globs put back to their starting state before grading'),

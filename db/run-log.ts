@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { NewEvent, RunEvent, StoredEvent } from '../core/events.ts';
+import { sinceRestart } from '../core/restart.ts';
 import { applyEvent, initialStatus, type RunStatus } from '../core/run-status.ts';
 import { type Database, isOutage } from './database.ts';
 import { appendEvents, readEvents } from './events.ts';
@@ -30,8 +31,10 @@ export interface Append {
  * were decided from, so several writers, in one process or many, need no lock.
  */
 export class RunLog {
-  readonly events: RunEvent[] = [];
+  /** Since the run last began again, if it has. */
+  events: RunEvent[] = [];
   status: RunStatus = initialStatus;
+  private seq = 0;
   private readonly keys = new Set<string>();
 
   constructor(
@@ -40,7 +43,7 @@ export class RunLog {
   ) {}
 
   has(key: string): boolean {
-    return this.keys.has(key);
+    return this.keys.has(this.stored(key));
   }
 
   /** A whole log as it is stored, to be read once. */
@@ -52,7 +55,7 @@ export class RunLog {
 
   /** Reads what others have written. */
   async refresh(): Promise<void> {
-    for await (const page of pagesOf(this.db, this.runId, () => this.events.length)) this.take(page);
+    for await (const page of pagesOf(this.db, this.runId, () => this.seq)) this.take(page);
   }
 
   /**
@@ -65,7 +68,7 @@ export class RunLog {
       try {
         if (stale) await this.refresh();
         // Refused, and yet nobody wrote: the run is missing or the database was rolled back, and no retry can succeed.
-        if (this.events.length === overtakenAfter) {
+        if (this.seq === overtakenAfter) {
           throw new Error(`the database has no log of run ${this.runId} that ends at event ${overtakenAfter}`);
         }
         if (key !== undefined && this.has(key)) return false;
@@ -84,10 +87,10 @@ export class RunLog {
 
   private async write(events: NewEvent[], { key, alongside }: Append): Promise<boolean> {
     if (events.length === 0) return false;
-    const after = this.events.length;
+    const after = this.seq;
     const at = new Date().toISOString();
     const entries = events.map((event, index) => ({
-      key: index === 0 ? (key ?? null) : null,
+      key: index === 0 && key !== undefined ? this.stored(key) : null,
       event: { seq: after + index + 1, at, ...event },
     }));
     const status = entries.reduce((sum, { event }) => applyEvent(sum, event), this.status);
@@ -100,11 +103,19 @@ export class RunLog {
     return true;
   }
 
+  /** A run that begins again takes each step anew, but a signal still has its effect once. */
+  private stored(key: string): string {
+    const { restarts } = this.status;
+    return restarts === 0 || key.startsWith('signal/') ? key : `restart-${restarts}/${key}`;
+  }
+
   private take(entries: StoredEvent[]): void {
     for (const { key, event } of entries) {
       // A refresh and an append that overlap both bring the same events.
-      if (event.seq !== this.events.length + 1) continue;
+      if (event.seq !== this.seq + 1) continue;
+      this.seq = event.seq;
       this.events.push(event);
+      if (event.type === 'restarted') this.events = sinceRestart(this.events);
       this.status = applyEvent(this.status, event);
       if (key !== null) this.keys.add(key);
     }

@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { Client, Connection } from '@temporalio/client';
 import { ProviderSlots } from '../activities/models/provider-slots.ts';
 import { writeInstruction } from '../activities/models/write-instruction.ts';
-import { diffSnapshots } from '../activities/snapshots/diff-snapshots.ts';
+import { archiveArtifacts } from '../activities/oracle/artifact-archive.ts';
+import { withStoredSnapshots } from '../activities/snapshots/stored-snapshots.ts';
 import { readTaskArchive } from '../activities/tasks/read-task-archive.ts';
 import { createApi } from '../api/app.ts';
 import { RunWorkflows } from '../api/run-workflows.ts';
@@ -33,7 +34,7 @@ interface Parts extends ServiceOptions {
 
 /** Wires a worker and the API to running servers, and gives the API's address. */
 export async function assemble({ config, log, background, postgres, temporal, lifetime }: Parts): Promise<string> {
-  const { home, concurrency: places } = config;
+  const { home, concurrency: places, hostVariables } = config;
   const kept = (name: string, bytes: number): string =>
     persistent(home, name, () => randomBytes(bytes).toString('hex'));
 
@@ -63,7 +64,16 @@ export async function assemble({ config, log, background, postgres, temporal, li
   });
   lifetime.onStop(stopChores);
   const running = await startWorker(
-    { db, worker, providers, slots, snapshotsFolder, placesChanged, backend: (name) => sandboxes.backend(name) },
+    {
+      db,
+      worker,
+      providers,
+      slots,
+      snapshotsFolder,
+      placesChanged,
+      hostVariables,
+      backend: (name) => sandboxes.backend(name),
+    },
     { temporal, installation, places, log },
   );
   lifetime.onStop(running.stop);
@@ -75,9 +85,12 @@ export async function assemble({ config, log, background, postgres, temporal, li
     workflows,
     version,
     readTask: readTaskArchive,
-    chooseSandbox: (task) => sandboxes.choose(task),
+    chooseSandbox: (task, request) => sandboxes.choose(task, request),
     catalogSettings: async (...model) => (await import('../activities/models/catalog.ts')).catalogSettings(...model),
-    diff: (runId, from, to) => diffSnapshots(db, snapshotsFolder, runId, { from, to }),
+    diff: (runId, from, to, options) =>
+      withStoredSnapshots(db, snapshotsFolder, runId, (store) => store.diff(from, to, options?.asBinary)),
+    artifacts: (runId, task, events) =>
+      withStoredSnapshots(db, snapshotsFolder, runId, (store) => archiveArtifacts(store, task, events)),
     preflight: servicePreflight({ db, connection, postgres, temporal, sandboxes, providers, slots, home }),
     writeInstruction: (...call) => writeInstruction({ providers, slots }, ...call),
     describe: async () => ({

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import envPaths from 'env-paths';
 import { z } from 'zod';
 import { InputError } from '../core/errors.ts';
+import type { HostVariables } from '../core/host-variables.ts';
 
 const logLevels = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'] as const;
 
@@ -19,6 +20,7 @@ export interface Config {
   /** Null chooses automatically. */
   sandbox: 'docker' | 'bubblewrap' | null;
   image: string | null;
+  hostVariables: HostVariables;
   /** How many runs a worker admits at once. */
   concurrency: number;
   /** Null runs the embedded database. */
@@ -61,6 +63,10 @@ const variables = z
     PROCTOR_URL: z.url({ protocol: /^https?$/, error: 'must be a URL such as http://127.0.0.1:7470' }),
     PROCTOR_SANDBOX: oneOf(['docker', 'bubblewrap']),
     PROCTOR_IMAGE: z.string(),
+    PROCTOR_ALLOW_ENV: z
+      .string()
+      .regex(/^[\w\s,]*$/, { error: 'must be names of variables, separated by commas' })
+      .transform((names) => names.split(/[\s,]+/)),
     PROCTOR_CONCURRENCY: wholeNumber(1, 1024),
     PROCTOR_DATABASE_URL: z
       .string()
@@ -90,6 +96,11 @@ export function loadConfig(env: NodeJS.ProcessEnv = process.env): Config {
     url: set.PROCTOR_URL ?? null,
     sandbox: set.PROCTOR_SANDBOX ?? null,
     image: set.PROCTOR_IMAGE ?? null,
+    hostVariables: new Map(
+      Object.entries(env).flatMap(([name, value]) =>
+        value !== undefined && set.PROCTOR_ALLOW_ENV?.includes(name) ? [[name, value]] : [],
+      ),
+    ),
     concurrency: set.PROCTOR_CONCURRENCY ?? 4,
     databaseUrl: set.PROCTOR_DATABASE_URL ?? null,
     secret: set.PROCTOR_SECRET ?? null,

@@ -12,12 +12,12 @@ export async function check(name: PreflightCheck['name'], look: () => Promise<Fi
 }
 
 export async function lookAtSandbox(sandboxes: Sandboxes): Promise<Finding> {
-  const environment = { image: null, workdir: null, network: 'none', cpus: null, memoryMb: null, env: {} } as const;
-  const { backend, backendNote, image, limitsEnforced } = await sandboxes.choose({ name: 'preflight', environment });
-  const detail = [backend, image && `with image ${image}`, backendNote && `(${backendNote})`].filter(Boolean).join(' ');
-  if (limitsEnforced) return ok(detail);
+  const { backend, note } = await sandboxes.select();
+  const image = await backend.prepareImage(null);
+  const detail = [backend.name, image && `with image ${image.name}`, note && `(${note})`].filter(Boolean).join(' ');
+  if (await backend.enforcesLimits()) return ok(detail);
   const remedy =
-    backend === 'docker' ? 'give the engine the memory and pids cgroups' : 'use Docker, or a writable cgroup';
+    backend.name === 'docker' ? 'give the engine the memory and pids cgroups' : 'use Docker, or a writable cgroup';
   return { status: 'degraded', detail: `${detail}, with memory and process limits unenforced`, remedy };
 }
 

@@ -2,9 +2,12 @@ import { join } from 'node:path';
 import type { Backend } from '../activities/sandbox/backend.ts';
 import { bubblewrapBackend, probeBubblewrap } from '../activities/sandbox/bubblewrap.ts';
 import { dockerBackend, probeDocker } from '../activities/sandbox/docker.ts';
+import type { SandboxRequest } from '../api/services.ts';
+import { hasOwnImage } from '../core/environment.ts';
 import { InputError, messageOf, UnavailableError } from '../core/errors.ts';
 import type { BackendName, SandboxChoice } from '../core/run.ts';
 import type { Task } from '../core/task.ts';
+import { dockerNeedOf, environmentsOf, isStateful, requireHostVariables, verifiersOf } from '../core/task-needs.ts';
 import type { Config } from './config.ts';
 import { packageRoot } from './package-root.ts';
 import { findProgram } from './programs.ts';
@@ -44,26 +47,34 @@ export class Sandboxes {
     return this.selected;
   }
 
-  async choose({ name, environment }: Pick<Task, 'name' | 'environment'>): Promise<SandboxChoice> {
-    const { backend, note } = environment.image ? await this.selectForImage(name) : await this.select();
-    if (backend.name === 'bubblewrap' && environment.network === 'public') {
-      throw new InputError(`task "${name}" needs a network, which bubblewrap does not give; run it on Docker`);
-    }
-    const image = await backend.prepareImage(environment.image);
+  /** A task's own images are left to the worker, since one may take many minutes. */
+  async choose(task: Task, { runsSolution, backend: required }: SandboxRequest): Promise<SandboxChoice> {
+    const { environment, agent, steps } = task;
+    requireHostVariables(task, runsSolution, this.config.hostVariables);
+    const { backend, note } = await this.selectFor(task, required);
+    const image = hasOwnImage(environment) ? null : await backend.prepareImage(null);
+    const agents = steps.length > 0 ? steps.map((step) => step.agent) : [agent];
+    const modes = verifiersOf(task).map(({ mode }) => mode);
     return {
       backend: backend.name,
       backendNote: note,
-      image: image?.name ?? null,
+      image: image?.name ?? environment.image,
       imageId: image?.id ?? null,
-      workdir: environment.workdir ?? (image?.workdir && image.workdir !== '/' ? image.workdir : '/app'),
-      network: backend.name === 'docker' && environment.network !== 'none',
+      workdir: environment.workdir,
+      network: backend.name === 'docker' && agents.some(({ network }) => network !== 'none'),
+      verifier: modes.includes('shared') ? 'shared' : (modes[0] ?? 'fresh'),
+      stateful: isStateful(task),
+      unenforced: environmentsOf(task).some(({ storageMb }) => storageMb !== null) ? ['storage_mb'] : [],
       limitsEnforced: await backend.enforcesLimits(),
     };
   }
 
-  private async selectForImage(task: string): Promise<Selection> {
-    const obstacle = this.config.sandbox === 'bubblewrap' ? 'PROCTOR_SANDBOX is bubblewrap' : await probeDocker();
-    if (obstacle) throw new InputError(`task "${task}" names a docker_image, which needs Docker, but ${obstacle}`);
+  private async selectFor(task: Task, required: BackendName | undefined): Promise<Selection> {
+    const need = dockerNeedOf(task);
+    if (!need) return required ? { backend: await this.backend(required), note: null } : this.select();
+    const obstacle =
+      (required ?? this.config.sandbox) === 'bubblewrap' ? 'the sandbox is to be bubblewrap' : await probeDocker();
+    if (obstacle) throw new InputError(`task "${task.name}" ${need}, which takes Docker, but ${obstacle}`);
     return { backend: await this.backend('docker'), note: null };
   }
 

@@ -14,7 +14,7 @@ async function runWave(wave: number, worker: string, control: Control): Promise<
   const { steps } = control;
   const ref = { ...control.ref, wave };
   const { startWave, mergeWave, checkMerge } = on(worker, { summary: `wave ${wave}` });
-  const { sessions, mayRescue, needsMerge } = await steps.untilDone(() => startWave(ref));
+  const { sessions, mayRescue, needsMerge, checks } = await steps.untilDone(() => startWave(ref));
 
   const work = async (session: string): Promise<void> => {
     await runSession(session, worker, control);
@@ -25,6 +25,8 @@ async function runWave(wave: number, worker: string, control: Control): Promise<
   // A cancellation must wait for every session, or one could make a sandbox after the clean-up.
   for (const result of await Promise.allSettled(sessions.map(work)))
     if (result.status === 'rejected') throw result.reason;
+  for (const check of checks)
+    await steps.untilDone(() => on(worker, { summary: check }).runCheck({ ...control.ref, check }));
   if (!needsMerge) return;
 
   await steps.untilDone(() => mergeWave(ref));

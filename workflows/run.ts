@@ -5,19 +5,23 @@ import { anywhere } from './activities.ts';
 import { conclude } from './conclude.ts';
 import { Control } from './control.ts';
 import { dispatch } from './dispatch.ts';
+import { isRestart } from './failure.ts';
 import { runOracle } from './oracle.ts';
 import { makePlan } from './plan.ts';
+import { beginAgain, prepare } from './prepare.ts';
 
 /** One run, whose id is this workflow's. Every step first looks in the run's log, so it can start over at any point. */
 export async function run(ref: RunRef): Promise<Score | null> {
   const control = new Control(ref);
   try {
     const worker = await control.steps.untilDone(() => anywhere().admit(ref));
+    await prepare(worker, control);
     const waves = await makePlan(worker, control);
     await dispatch(waves, worker, control); // sessions, with judge checkpoints and rescue
     await runOracle(worker, control);
     return await conclude(control, { worker });
   } catch (error) {
+    if (isRestart(error)) return beginAgain(control);
     if (isCancellation(error)) await conclude(control, { cancelled: true });
     throw error;
   }

@@ -2,7 +2,7 @@ import type { NewEvent } from '../../core/events.ts';
 import type { Session } from '../../core/session.ts';
 import type { NoReply } from '../call-model.ts';
 import type { StepContext } from '../context.ts';
-import type { Purpose } from '../run-sandboxes.ts';
+import type { Purpose } from '../open-sandbox.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 
 export type Decision =

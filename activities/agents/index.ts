@@ -1,6 +1,11 @@
+import type { TaskStep } from '../../core/environment.ts';
 import { subtree } from '../../core/file-tree.ts';
+import type { Assignment } from '../../core/harness/assignment.ts';
 import { splitAgent } from '../../core/run-spec.ts';
+import type { Task } from '../../core/task.ts';
+import { stepOf } from '../../core/task-steps.ts';
 import type { OpenRun } from '../open-run.ts';
+import type { Filling } from '../open-sandbox.ts';
 import type { Agent } from './agent.ts';
 import { attackAgent } from './attack.ts';
 import { nothingAgent } from './nothing.ts';
@@ -8,18 +13,16 @@ import { predictionAgent } from './prediction.ts';
 import { referenceAgent } from './reference.ts';
 import { scriptAgent } from './script.ts';
 
-export function agentOf(run: OpenRun): Agent {
+export function agentOf(run: OpenRun, assignment: Assignment): Agent {
   const { definition, task } = run;
   const { kind, name } = splitAgent(definition.spec.agent);
-  const ofTask = (folder: string): Agent =>
-    scriptAgent(`${folder}/solve.sh`, (files) => subtree(files, folder), task.solutionEnv);
   switch (kind) {
     case 'reference':
       return referenceAgent(definition);
     case 'solution':
-      return ofTask('solution');
+      return solutionAgent(task, stepOf(task, assignment));
     case 'cheat':
-      return ofTask(`cheats/${name}`);
+      return scriptAgent(`cheats/${name}/solve.sh`, (files) => subtree(files, `cheats/${name}`), task.solutionEnv);
     case 'attack':
       return attackAgent(name, task);
     case 'prediction':
@@ -27,4 +30,13 @@ export function agentOf(run: OpenRun): Agent {
     default:
       return nothingAgent;
   }
+}
+
+/** A step with no solution of its own gets the task's. */
+function solutionAgent({ solutionEnv }: Task, step: TaskStep | undefined): Agent {
+  const filling: Filling = (files) => {
+    const own = step ? subtree(files, `steps/${step.name}/solution`) : [];
+    return own.length > 0 ? own : subtree(files, 'solution');
+  };
+  return scriptAgent('solution/solve.sh', filling, solutionEnv);
 }

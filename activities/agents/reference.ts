@@ -16,7 +16,7 @@ export function referenceAgent(definition: RunDefinition): Agent {
     needs: { folders: {}, env: {} },
 
     async systemPrompt(sandbox) {
-      const file = await sandbox.readFile(`${provenance.workdir}/AGENTS.md`, limits.requestBytes);
+      const file = await sandbox.readFile('AGENTS.md', limits.requestBytes);
       if (file.kind === 'too-large') throw new FatalError('task', 'AGENTS.md is too large to put in a prompt');
       return systemPromptFor(spec, prompts, file.kind === 'file' ? new TextDecoder().decode(file.content) : null);
     },

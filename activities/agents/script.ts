@@ -1,5 +1,5 @@
 import { commandSeconds } from '../../core/tools.ts';
-import type { Filling } from '../run-sandboxes.ts';
+import type { Filling } from '../open-sandbox.ts';
 import type { Agent, Decision } from './agent.ts';
 
 const input = { command: '/solution/solve.sh', timeoutSeconds: commandSeconds.longest };

@@ -53,7 +53,14 @@ async function smoke(context: StepContext, wave: number, command: string): Promi
   );
   if (seconds <= 0) return [];
 
-  const purpose = { sandbox: `smoke-${wave}`, session: null, snapshot: snapshots?.last ?? null, folders: {}, env: {} };
+  const purpose = {
+    sandbox: `smoke-${wave}`,
+    session: null,
+    snapshot: snapshots?.last ?? null,
+    folders: {},
+    access: run.task.agent,
+    env: {},
+  };
   await removeSandboxes(context, { except: purpose.sandbox });
   const job = { id: 'smoke', command, timeoutMs: seconds * 1000, keepBytes: limits.outputSearchedBytes, signal };
   const survival = await withSandbox(context, purpose, ({ sandbox }) => sandbox.run(job));

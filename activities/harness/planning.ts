@@ -4,7 +4,7 @@ import type { StepContext } from '../context.ts';
 
 /** Gives the planner's session, or null if there is no planning to do. */
 export async function startPlanning({ run }: StepContext): Promise<string | null> {
-  const planner = run.log.has('plan') ? null : assignPlanner(run);
+  const planner = run.log.has('plan') || run.status.error ? null : assignPlanner(run);
   if (planner) await run.log.append([planner], { key: 'planner' });
   return planner?.session ?? null;
 }

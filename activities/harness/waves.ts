@@ -2,6 +2,7 @@ import type { NewEvent } from '../../core/events.ts';
 import { assignRescue } from '../../core/harness/rescue.ts';
 import { assignWave } from '../../core/harness/waves.ts';
 import { done, hold, type SessionRef, type Step, type WaveRef } from '../../core/steps.ts';
+import { stepOf } from '../../core/task-steps.ts';
 import type { StepContext } from '../context.ts';
 import { mayWork } from '../places.ts';
 import { removeSandboxes } from '../run-sandboxes.ts';
@@ -11,6 +12,8 @@ export interface Wave {
   sessions: string[];
   mayRescue: boolean;
   needsMerge: boolean;
+  /** Those of a multi-step task's step, which run before the next step begins. */
+  checks: string[];
 }
 
 /** Gives each session of a wave its work, and its share of what is left of the budget. */
@@ -31,6 +34,7 @@ export async function startWave(context: StepContext, { wave }: WaveRef): Promis
     sessions: own.map(({ id }) => id),
     mayRescue: spec.rescue !== false,
     needsMerge: own.some(({ branch }) => branch),
+    checks: own.flatMap((session) => stepOf(run.task, session)?.name ?? []),
   });
 }
 

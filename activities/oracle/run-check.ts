@@ -1,18 +1,23 @@
 import type { CheckDefinition } from '../../core/check-definition.ts';
 import type { NewEvent } from '../../core/events.ts';
+import { subtree } from '../../core/file-tree.ts';
 import { hashOf } from '../../core/fingerprint.ts';
 import { gradingSandbox, recordsOf } from '../../core/gradings.ts';
 import { limits } from '../../core/limits.ts';
 import { sandboxHistoryOf } from '../../core/sandbox-history.ts';
 import { recordFor, unmetNeed } from '../../core/score.ts';
 import { type CheckRef, done, hold, type Step } from '../../core/steps.ts';
+import { unreachedStep, verifierOf } from '../../core/task-steps.ts';
 import { clip } from '../../core/text.ts';
 import type { StepContext } from '../context.ts';
+import type { OpenSandbox } from '../open-sandbox.ts';
 import { mayWork } from '../places.ts';
-import { type Purpose, withSandbox } from '../run-sandboxes.ts';
-import type { Sandbox } from '../sandbox/sandbox.ts';
+import { withSandbox } from '../run-sandboxes.ts';
+import { outputText, SandboxBrokenError } from '../sandbox/sandbox.ts';
+import { collectArtifacts } from './artifacts.ts';
 import { defend } from './defences.ts';
 import { Grader, type Verdict } from './grader.ts';
+import { gradingPurpose } from './grading-purpose.ts';
 import { installHiddenFiles } from './hidden-files.ts';
 import { grade } from './kinds/index.ts';
 import { Submission } from './submission.ts';
@@ -30,11 +35,13 @@ export async function runCheck(context: StepContext, { check: id, snapshot }: Ch
     await log.append([verdict, ...more], { key });
     return done(null);
   };
-  const unmet = unmetNeed(check, recordsOf(log.events, snapshot));
+  const unmet = unmetNeed(check, recordsOf(log.events, snapshot)) ?? unreachedStep(context.run, check);
   if (unmet) return record({ check: unmet, output: '' });
 
-  const survival = await withSandbox(context, grading(context, snapshot), ({ sandbox }) =>
-    gradeAfterEarlier(context, sandbox, check, snapshot),
+  const graded = { snapshot, step: check.step };
+  if (check.step !== undefined) await collectArtifacts(context, graded);
+  const survival = await withSandbox(context, gradingPurpose(context.run, graded), (open) =>
+    gradeAfterEarlier(context, open, check, snapshot),
   );
   const { died } = survival;
   if (died)
@@ -51,50 +58,59 @@ export async function runCheck(context: StepContext, { check: id, snapshot }: Ch
 /** A check may use what an earlier one built, so a sandbox that replaces a lost one first repeats those that passed. */
 async function gradeAfterEarlier(
   context: StepContext,
-  sandbox: Sandbox,
+  open: OpenSandbox,
   check: CheckDefinition,
   snapshot: string | undefined,
 ): Promise<Verdict> {
   const { task, events } = context.run;
-  const { since } = sandboxHistoryOf(events, gradingSandbox(snapshot));
-  for (const { id, status } of recordsOf(events.slice(0, since), snapshot)) {
+  const { since } = sandboxHistoryOf(events, gradingSandbox(task, { snapshot, step: check.step }));
+  for (const { id, status } of recordsOf(
+    events.filter(({ seq }) => seq < since),
+    snapshot,
+  )) {
     const earlier = task.checks.find((candidate) => candidate.id === id);
-    if (earlier && status === 'PASS') await gradeIn(context, sandbox, earlier, snapshot);
+    if (earlier && earlier.step === check.step && status === 'PASS') await gradeIn(context, open, earlier, snapshot);
   }
-  return gradeIn(context, sandbox, check, snapshot);
+  return gradeIn(context, open, check, snapshot);
 }
 
 async function gradeIn(
-  { run, signal }: StepContext,
-  sandbox: Sandbox,
+  context: StepContext,
+  open: OpenSandbox,
   check: CheckDefinition,
   snapshot: string | undefined,
 ): Promise<Verdict> {
+  const { run, signal } = context;
   // An earlier check may have run the submission, which must neither foresee this job's record nor choose its tests.
   const job = `check.${hashOf([run.definition.salt, check.id]).slice(0, 16)}`;
-  const submission = new Submission(await run.snapshots(), async () => (await defend(run, snapshot)).tree);
-  const grader = new Grader(sandbox, submission, job, signal);
+  const submission = new Submission(
+    await run.snapshots(),
+    async () => (await defend(run, snapshot)).tree,
+    run.task.ignore,
+  );
+  const grader = new Grader(open.sandbox, submission, job, signal);
   if (!(await grader.hasStarted('ready'))) {
-    await installHiddenFiles(sandbox, run.task, await run.hiddenFiles());
+    await layTests(context, open, check, job);
     await grader.exec('ready', { command: 'true', timeoutMs: 60_000 });
   }
   return grade(check, grader);
 }
 
-/** A fresh sandbox, into which nothing of the agent's crosses but the snapshot of its workspace. */
-function grading({ run }: StepContext, snapshot: string | undefined): Purpose {
-  const { snapshots } = run.status;
-  if (!snapshots) throw new Error('there is no snapshot to grade');
-  return {
-    sandbox: gradingSandbox(snapshot),
-    session: null,
-    snapshot: snapshot ?? snapshots.last,
-    async tree() {
-      const { tree, flags } = await defend(run, snapshot);
-      if (flags.length > 0 && !snapshot) await run.log.append([{ type: 'flagged', flags }], { key: 'flags' });
-      return tree;
-    },
-    folders: { '/tests': null, '/logs/verifier': null },
-    env: run.task.verifierEnv,
-  };
+/** A sandbox that the agent or an image has filled is first cleared of whatever could stand in for the tests. */
+async function layTests(
+  { run, signal }: StepContext,
+  { held }: OpenSandbox,
+  check: CheckDefinition,
+  job: string,
+): Promise<void> {
+  const { mode, tests } = verifierOf(run.task, check.step);
+  const files = await run.taskFiles();
+  const hidden = tests.flatMap((folder) => subtree(files, folder));
+  if (mode === 'fresh') return installHiddenFiles(held.owner, run.task, hidden);
+
+  const ofTests = tests.length > 0 ? 'rm -rf /tests' : '{ chmod +x /tests/test.sh || true; }';
+  const command = `rm -rf /logs/verifier && mkdir -p -m 777 /logs/verifier && ${ofTests}`;
+  const cleared = await held.root.run({ id: `${job}.clear`, command, timeoutMs: 60_000, signal });
+  if (cleared.exitCode !== 0) throw new SandboxBrokenError(`the tests could not be installed: ${outputText(cleared)}`);
+  if (tests.length > 0) await installHiddenFiles(held.root, run.task, hidden);
 }

@@ -4,6 +4,7 @@ import { done, hold, type Step } from '../../core/steps.ts';
 import type { StepContext } from '../context.ts';
 import { mayWork } from '../places.ts';
 import { removeSandboxes } from '../run-sandboxes.ts';
+import { collectArtifacts } from './artifacts.ts';
 
 export interface Grading {
   /** Absent for the run's last snapshot, which is graded first. */
@@ -13,7 +14,7 @@ export interface Grading {
   isLast: boolean;
 }
 
-/** Ends every process of the agent's, or of the grading before, and says what is to be graded next. */
+/** Ends every sandbox that the grading does not need, and says what is to be graded next. */
 export async function startGrading(context: StepContext): Promise<Step<Grading>> {
   const { run } = context;
   const { log, task } = run;
@@ -23,7 +24,10 @@ export async function startGrading(context: StepContext): Promise<Step<Grading>>
   if (!(await mayWork(context))) return hold;
 
   const [snapshot] = ungraded;
-  await removeSandboxes(context, { except: gradingSandbox(snapshot) });
+  if (task.steps.length === 0) {
+    await collectArtifacts(context, { snapshot });
+    await removeSandboxes(context, { except: gradingSandbox(task, { snapshot }) });
+  }
   await log.append([{ type: 'phase', phase: 'oracle' }], { key: 'oracle' });
   return done({ snapshot, checks: inNeedsOrder(task.checks).map(({ id }) => id), isLast: ungraded.length === 1 });
 }

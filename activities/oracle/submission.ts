@@ -25,7 +25,7 @@ export class Submission {
   constructor(
     private readonly store: SnapshotStore,
     private readonly loadTree: () => Promise<Tree>,
-    private readonly ignore: string[] = [],
+    private readonly ignore: string[],
   ) {}
 
   /** The files, folders and links that match, sorted by path. */

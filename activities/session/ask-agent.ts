@@ -22,7 +22,7 @@ export async function askAgent(context: StepContext, { session, turn }: TurnRef)
   if (stop) return withoutReply(context, session, { kind: 'stop', stop });
   if (!log.has(compactionKey(session, turn)) && compactionOf(before, run.definition)) return done('compact');
 
-  const decision = await agentOf(run).decide(context, readSession);
+  const decision = await agentOf(run, before.assignment).decide(context, readSession);
   if (decision.kind !== 'reply') return withoutReply(context, session, decision);
   await log.append(() => [{ type: 'reply', session, turn, runTurn: log.status.turn + 1, ...decision.reply }], { key });
   return done('continue');

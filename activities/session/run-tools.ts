@@ -5,14 +5,14 @@ import { type Session, sessionOf } from '../../core/session.ts';
 import { done, hold, type Progress, type Step, type TurnRef } from '../../core/steps.ts';
 import { secondsLeft } from '../../core/stopping.ts';
 import { type TurnOutcome, turnEnding } from '../../core/turn-ending.ts';
-import { agentOf } from '../agents/index.ts';
 import { awakeMs } from '../awake-clock.ts';
 import type { StepContext } from '../context.ts';
-import type { OpenSandbox } from '../open-run.ts';
+import type { OpenSandbox } from '../open-sandbox.ts';
 import { mayWork } from '../places.ts';
 import { lossOf, withSandbox } from '../run-sandboxes.ts';
 import { SnapshotTooLargeError } from '../snapshots/workspace.ts';
 import { jobsOf, runToolCall } from './run-tool-call.ts';
+import { capture, purposeOf } from './session-sandbox.ts';
 
 const diedNotice =
   'The sandbox died during this turn, and all that the turn did is undone. Your next call runs in a new one.';
@@ -26,15 +26,14 @@ export async function runTools(context: StepContext, ref: TurnRef): Promise<Step
     return done(now.ended ? 'ended' : isCheckpointDue(run, now) ? 'judge' : 'continue');
   };
   const session = sessionOf(run.events, id);
-  const { turns, snapshot, assignment } = session;
+  const { turns, snapshot } = session;
   const { reply, outcome: committed } = turns[turn - 1] ?? {};
   if (committed) return progress();
   if (!reply || !snapshot) throw new Error(`turn ${turn} has no reply to act on`);
   if (!(await mayWork(context))) return hold;
 
   const start = awakeMs();
-  const purpose = { sandbox: assignment.sandbox, session: id, snapshot, ...agentOf(run).needs };
-  const survival = await withSandbox(context, purpose, (open) => act(context, session, open, snapshot));
+  const survival = await withSandbox(context, purposeOf(run, session), (open) => act(context, session, open, snapshot));
   const undone = (): ToolResult[] =>
     toolCallsOf(reply.parts).map(({ id, name }, _, calls) => {
       const seconds = Math.round((awakeMs() - start) / calls.length) / 1000;
@@ -78,7 +77,7 @@ async function act(
     results.push(await runToolCall(sandbox, call, options));
   }
   try {
-    return { results, snapshot: await workspace.capture(parent) };
+    return { results, snapshot: await capture(run, workspace, parent) };
   } catch (error) {
     if (!(error instanceof SnapshotTooLargeError)) throw error;
     // The next session must start from the last good snapshot, and not from this workspace.

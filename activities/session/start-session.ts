@@ -1,34 +1,52 @@
-import { eventsOfType } from '../../core/events.ts';
+import { eventsOfType, type NewEvent } from '../../core/events.ts';
 import { sessionOf } from '../../core/session.ts';
 import { done, hold, type SessionRef, type Step } from '../../core/steps.ts';
+import { stepOf } from '../../core/task-steps.ts';
 import { agentOf } from '../agents/index.ts';
 import { FatalError, type StepContext } from '../context.ts';
 import { mayWork } from '../places.ts';
 import { withSandbox } from '../run-sandboxes.ts';
 import { SnapshotTooLargeError } from '../snapshots/workspace.ts';
+import { capture, purposeOf } from './session-sandbox.ts';
+import { startStep } from './start-step.ts';
 
 /** Readies the sandbox, and for the run's first session takes the first snapshot. Gives the turn to go on from. */
-export async function startSession(context: StepContext, { session }: SessionRef): Promise<Step<number>> {
+export async function startSession(context: StepContext, { session: id }: SessionRef): Promise<Step<number>> {
   const { run } = context;
-  const { assignment, turns, inheritedTurns, snapshot: started, ended } = sessionOf(run.events, session);
+  const session = sessionOf(run.events, id);
+  const { assignment, turns, inheritedTurns } = session;
   const turn = done(Math.max(turns.length, inheritedTurns + 1));
-  if (started || ended) return turn;
+  if (session.snapshot || session.ended) return turn;
   if (!(await mayWork(context))) return hold;
 
-  const agent = agentOf(run);
-  const { sandbox, from } = assignment;
-  const { died } = await withSandbox(context, { sandbox, session, snapshot: from, ...agent.needs }, async (open) => {
+  const { from } = assignment;
+  const key = `${id}/start`;
+  const purpose = purposeOf(run, session);
+  const step = assignment.kind === 'step' ? stepOf(run.task, assignment) : undefined;
+  const { died, value: obstacle } = await withSandbox(context, purpose, async (open) => {
+    const problem = step && (await startStep(context, open, purpose, step));
+    if (problem) return problem;
     // Every session has the first one's system prompt, whatever the agent has done to AGENTS.md since.
     const [first] = eventsOfType(run.events, 'session_started');
-    const system = first ? first.system : await agent.systemPrompt(open.sandbox);
-    const snapshot = from ?? (await open.workspace.capture(null).catch(blameTheTask));
-    await run.appendWithSnapshot(`${session}/start`, () => [{ type: 'session_started', session, system, snapshot }]);
+    const system = first ? first.system : await agentOf(run, assignment).systemPrompt(open.sandbox);
+    const snapshot = from && !step ? from : await capture(run, open.workspace, from).catch(blameTheTask);
+    await run.appendWithSnapshot(key, () => [{ type: 'session_started', session: id, system, snapshot }]);
   });
-  if (died) throw new FatalError('sandbox', `the sandbox failed before the agent began: ${died.message}`);
+
+  const detail = died?.message ?? obstacle;
+  if (!detail) return turn;
+  if (!step || !from) {
+    throw died
+      ? new FatalError('sandbox', `the sandbox failed before the agent began: ${detail}`)
+      : new FatalError('task', `the first step could not start: ${detail}`);
+  }
+  // The agent's work in an earlier step may be the cause, so this is no fault of the infrastructure.
+  const ending: NewEvent = { type: 'session_ended', session: id, stopReason: 'blocked', detail };
+  await run.log.append([{ type: 'step_failed', step: step.name, detail }, ending], { key });
   return turn;
 }
 
 function blameTheTask(error: unknown): never {
   if (!(error instanceof SnapshotTooLargeError)) throw error;
-  throw new FatalError('task', `the starting state is too large: ${error.message}`);
+  throw new FatalError('task', `the starting state is too large: ${error.message}; see [proctor] ignore`);
 }

@@ -64,10 +64,11 @@ export class SnapshotStore {
     }
   }
 
-  /** A patch of the ordinary files that `git apply` takes. */
-  async diff(from: string, to: string): Promise<Buffer> {
+  /** A patch of the ordinary files that `git apply` takes. With `asBinary`, even text is encoded as git's binary data. */
+  async diff(from: string, to: string, asBinary = false): Promise<Buffer> {
+    const settings = asBinary ? ['-c', 'diff.default.binary=true'] : [];
     const options = ['-r', '--patch', '--binary', '--no-renames', `--relative=${ordinaryFolder}`];
-    return git(this.#folder, ['diff-tree', ...options, checked(from), checked(to)]);
+    return git(this.#folder, [...settings, 'diff-tree', ...options, checked(from), checked(to)]);
   }
 
   /** For a reader: a list of the changed files, and then as much of the patch as fits in `maxBytes`. */

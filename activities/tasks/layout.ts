@@ -1,16 +1,16 @@
 import { defaultRewardCommand } from '../../core/checks/reward.ts';
+import { mainService } from '../../core/compose/harbor.ts';
 import { InputError } from '../../core/errors.ts';
 import { quote, suggest } from '../../core/parse.ts';
 import type { TaskSettings } from '../../core/task-file.ts';
+import { verifiersOf } from '../../core/task-needs.ts';
+import { verifierOf } from '../../core/task-steps.ts';
 import type { TaskTree } from './task-tree.ts';
 
-const folders = ['workspace', 'tests', 'solution', 'cheats', 'environment'];
+const folders = ['workspace', 'tests', 'solution', 'cheats', 'environment', 'steps'];
 
-const unsupportedPaths: [RegExp, string][] = [
-  [/^(environment|tests)\/(docker-)?compose\.ya?ml$/, 'compose is not supported; a task has one container'],
-  [/^tests\/Dockerfile$/, 'a verifier image is not supported; grading uses a fresh sandbox of [environment]'],
-  [/^steps\/[^/]+\/instruction\.md$/, 'steps are not supported; make each step a task of its own'],
-];
+/** Harbor reads only docker-compose.yaml, and would run the task without these services. */
+const misnamedCompose = /^environment\/(compose\.ya?ml|docker-compose\.yml)$/;
 
 /** Refuses a folder that asks for what Proctor cannot do, or lacks what its task.toml relies on. */
 export function checkLayout(tree: TaskTree, settings: TaskSettings, source: string): void {
@@ -20,22 +20,27 @@ export function checkLayout(tree: TaskTree, settings: TaskSettings, source: stri
 
   for (const { path, kind } of tree.values()) {
     if (folders.includes(path) && kind !== 'folder') refuse(path, `this must be a folder, not a ${kind}`);
-    for (const [pattern, cause] of unsupportedPaths) if (pattern.test(path)) refuse(path, cause);
+    if (misnamedCompose.test(path)) refuse(path, 'rename this to docker-compose.yaml');
   }
 
-  if (!tree.has('environment/Dockerfile')) {
-    const upload = [...tree.keys()].find((path) => /^environment\/(?!\.gitkeep$)/.test(path));
-    if (upload) refuse(upload, 'uploading files from environment/ is not supported; move them to workspace/');
-  } else if (settings.environment.image === null) {
-    refuse('environment/Dockerfile', 'building images is not supported; build it and set [environment] docker_image');
+  if (settings.verifier.mode === 'fresh' && tree.has('tests/Dockerfile')) {
+    refuse('tests/Dockerfile', 'only a separate verifier has an image; set [verifier] environment_mode = "separate"');
+  }
+  const services = [mainService, ...(settings.environment.compose?.sidecars ?? [])];
+  for (const { service } of verifiersOf(settings).flatMap(({ collect, artifacts }) => [...collect, ...artifacts])) {
+    if (!services.includes(service))
+      refuse('task.toml', `there is no service ${quote(service)}; ${suggest(service, services)}`);
   }
 
   function expectScript(path: string, reason: string): void {
     const kind = tree.get(path)?.kind;
     if (kind !== 'file') refuse(path, kind ? `this must be a file, not a ${kind}` : `this file is missing; ${reason}`);
   }
-  if (settings.checks.some((check) => check.kind === 'reward' && check.run === defaultRewardCommand)) {
-    expectScript('tests/test.sh', 'it writes the reward, unless task.toml declares other [[proctor.checks]]');
+  for (const check of settings.checks) {
+    if (check.kind !== 'reward' || check.run !== defaultRewardCommand) continue;
+    const scripts = verifierOf(settings, check.step).tests.map((folder) => `${folder}/test.sh`);
+    const script = scripts.findLast((path) => tree.has(path)) ?? scripts.at(-1);
+    if (script) expectScript(script, 'it writes the reward, unless task.toml declares other [[proctor.checks]]');
   }
   if (tree.has('solution/solve.sh')) expectScript('solution/solve.sh', 'it is the solution');
   for (const cheat of cheatsOf(tree)) expectScript(`cheats/${cheat}/solve.sh`, 'each folder of cheats/ needs one');

@@ -5,6 +5,11 @@ import type { TaskTree } from './task-tree.ts';
 /** Path parts to walk for one link before calling it a loop. */
 const mostSteps = 256;
 
+const partDepths = new Map<string | undefined, number>([
+  ['cheats', 2],
+  ['steps', 3],
+]);
+
 /**
  * Each part of a task (workspace/, tests/, one cheat...) is placed in a sandbox on its own and under another name.
  * A link that leaves its part, even to come back, would there reach the sandbox's files or the hidden tests.
@@ -23,7 +28,7 @@ export function refuseEscapingLinks(tree: TaskTree, source: string): void {
 /** Resolves the link as the kernel would, one part at a time, since `..` after a link is not what it looks like. */
 function problemOf(link: string, tree: TaskTree): string | null {
   const position = link.split('/');
-  const remaining = position.splice(position[0] === 'cheats' ? 2 : 1);
+  const remaining = position.splice(partDepths.get(position[0]) ?? 1);
   if (remaining.length === 0) return 'is not inside a folder such as workspace/ or tests/';
   const partDepth = position.length;
   const escapes = `leads out of ${position.join('/')}/`;

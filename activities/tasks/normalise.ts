@@ -1,8 +1,9 @@
 import { InputError } from '../../core/errors.ts';
 import type { TreeEntry } from '../../core/file-tree.ts';
 
-const documents = /^(task\.toml|instruction\.md|plan\.json)$/;
-const scripts = /^(tests\/test\.sh|solution\/solve\.sh|cheats\/[^/]+\/solve\.sh)$/;
+const documents = /^(task\.toml|plan\.json|(steps\/[^/]+\/)?instruction\.md)$/;
+const scripts =
+  /^((steps\/[^/]+\/)?(tests\/test|solution\/solve)|steps\/[^/]+\/workdir\/setup|cheats\/[^/]+\/solve)\.sh$/;
 
 /** Undoes what an editor on Windows does to the files that Proctor itself reads or runs. Others stay byte-exact. */
 export function normalise(entry: TreeEntry): TreeEntry {

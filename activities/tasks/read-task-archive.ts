@@ -1,10 +1,14 @@
+import { parseCompose } from '../../core/compose/compose.ts';
+import { startingFiles } from '../../core/environment.ts';
 import { InputError, messageOf } from '../../core/errors.ts';
 import type { TreeEntry } from '../../core/file-tree.ts';
+import type { TaskFiles } from '../../core/harbor-settings.ts';
 import { planFileSchema, type Subtask } from '../../core/harness/plan.ts';
 import { parseInput } from '../../core/parse.ts';
 import type { Task } from '../../core/task.ts';
 import { label } from '../../core/task-fields.ts';
 import { parseTaskFile } from '../../core/task-file.ts';
+import { vetChecks } from '../inspection/vet-checks.ts';
 import { digestOf } from './digest.ts';
 import { parseInstruction } from './instruction.ts';
 import { cheatsOf, checkLayout } from './layout.ts';
@@ -31,23 +35,39 @@ export async function readTaskArchive(
 
   const tree = buildTree(folder.entries.map(normalise), source);
   refuseEscapingLinks(tree, source);
-  const settings = parseTaskFile(readText(tree, 'task.toml', source), `${source}/task.toml`);
-  const instruction = parseInstruction(readText(tree, 'instruction.md', source), `${source}/instruction.md`);
+  const others = filesOf(tree, source);
+  const settings = parseTaskFile(readText(tree, 'task.toml', source), `${source}/task.toml`, others);
+  const instruction = settings.steps[0]?.instruction ?? others.instruction('instruction.md');
   checkLayout(tree, settings, source);
+  await vetChecks(settings, `${source}/task.toml`);
 
   const name = nameOf(settings.name ?? folder.name ?? options.name, source);
   const files = [...tree.values()];
+  const { steps } = settings;
   const task: Task = {
     ...settings,
     name,
     digest: digestOf(name, files),
+    workspaceDigest: digestOf('', startingFiles(settings.environment, files)),
     instruction,
     plan: tree.has('plan.json') ? parsePlan(readText(tree, 'plan.json', source), `${source}/plan.json`) : null,
-    hasOverlay: settings.hasOverlay && tree.get('tests/workspace')?.kind === 'folder',
-    hasSolution: tree.has('solution/solve.sh'),
+    hasSolution:
+      tree.has('solution/solve.sh') ||
+      (steps.length > 0 && steps.every(({ name }) => tree.has(`steps/${name}/solution/solve.sh`))),
     cheats: cheatsOf(tree),
   };
   return { task, files };
+}
+
+function filesOf(tree: TaskTree, source: string): TaskFiles {
+  return {
+    has: (path) => tree.has(path),
+    compose(folder) {
+      const path = `${folder}/docker-compose.yaml`;
+      return tree.has(path) ? parseCompose(readText(tree, path, source), `${source}/${path}`) : null;
+    },
+    instruction: (path) => parseInstruction(readText(tree, path, source), `${source}/${path}`),
+  };
 }
 
 function nameOf(name: string | undefined, source: string): string {
@@ -70,7 +90,7 @@ function parsePlan(json: string, source: string): Subtask[] {
 
 function readText(tree: TaskTree, path: string, source: string): string {
   const entry = tree.get(path);
-  if (!entry) throw new InputError(`${source}/${path}: this file is missing; every task needs one`);
+  if (!entry) throw new InputError(`${source}/${path}: this file is missing, and the task needs it`);
   if (entry.kind !== 'file') throw new InputError(`${source}/${path}: this must be a file, not a ${entry.kind}`);
   return decodeText(entry.content, `${source}/${path}`);
 }

@@ -1,6 +1,7 @@
 import { trajectoryOf } from '../../core/atif/trajectory.ts';
 import { trajectorySchema } from '../../core/atif.ts';
 import type { RunEvent } from '../../core/events.ts';
+import { sinceRestart } from '../../core/restart.ts';
 import type { RunDefinition } from '../../core/run.ts';
 import type { Database } from '../../db/database.ts';
 import { RunLog } from '../../db/run-log.ts';
@@ -25,7 +26,7 @@ export const exportRoutes: Routes = async (app, { services }) => {
 
 /** A run's events, which for a regrade follow those of the run that did the work. */
 async function workAndGrading(db: Database, { id, parent }: RunDefinition): Promise<RunEvent[]> {
-  const own = (await RunLog.read(db, id)).map(({ event }) => event);
+  const own = sinceRestart((await RunLog.read(db, id)).map(({ event }) => event));
   if (parent?.kind !== 'regrade') return own;
   return [...(await workAndGrading(db, (await getRun(db, parent.id)).definition)), ...own];
 }

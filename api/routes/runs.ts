@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { forkRequestSchema } from '../../core/fork.ts';
-import { renderLessons } from '../../core/harness/lessons.ts';
 import { runOf, runSchema } from '../../core/run.ts';
 import { runSpecSchema } from '../../core/run-spec.ts';
 import { initialStatus, runStateSchema } from '../../core/run-status.ts';
 import { getRun, listRuns } from '../../db/runs.ts';
 import { resolveFork } from '../fork-run.ts';
+import { resolveRegrade } from '../regrade-run.ts';
 import { pageOf, pageQuery, pageSchema } from '../shapes.ts';
 import { resolveRun, submitRun } from '../submit-run.ts';
 import { type Routes, runParams } from './routes.ts';
@@ -63,6 +63,25 @@ export const runRoutes: Routes = async (app, { services }) => {
     },
   );
 
+  app.post(
+    '/runs/:id/regrade',
+    {
+      schema: {
+        tags,
+        summary: "Grade an ended run's work again, as a new run that asks no model",
+        headers,
+        params: runParams,
+        body: z.strictObject({ task: z.string().min(1).optional().describe('A corrected task, by name or digest') }),
+        response: { 202: runSchema },
+      },
+    },
+    async ({ params: { id }, body, headers }, reply) => {
+      const submission = { request: { regrade: id, ...body }, idempotencyKey: headers['idempotency-key'] ?? null };
+      const run = await submitRun(services, submission, () => resolveRegrade(services, id, body));
+      return reply.code(202).header('location', `/v1/runs/${run.id}`).send(run);
+    },
+  );
+
   app.get(
     '/runs',
     {
@@ -92,36 +111,5 @@ export const runRoutes: Routes = async (app, { services }) => {
       const { definition, status } = await getRun(db, params.id);
       return runOf(definition, status);
     },
-  );
-
-  app.get(
-    '/runs/:id/diff',
-    {
-      schema: {
-        tags,
-        summary: "Get the agent's changes so far, as a patch for git apply",
-        params: runParams,
-        response: { 200: { content: { 'text/x-diff': { schema: z.unknown() } } } },
-      },
-    },
-    async ({ params }, reply) => {
-      const { snapshots } = (await getRun(db, params.id)).status;
-      const patch = snapshots ? await services.diff(params.id, snapshots.first, snapshots.last) : '';
-      return reply.type('text/x-diff').send(patch);
-    },
-  );
-
-  app.get(
-    '/runs/:id/lessons.md',
-    {
-      schema: {
-        tags,
-        summary: "Get the run's lessons, as its next session would see them",
-        params: runParams,
-        response: { 200: { content: { 'text/markdown': { schema: z.unknown() } } } },
-      },
-    },
-    async ({ params }, reply) =>
-      reply.type('text/markdown; charset=utf-8').send(renderLessons((await getRun(db, params.id)).status.lessons)),
   );
 };

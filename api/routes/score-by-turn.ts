@@ -1,12 +1,12 @@
-import { defineRegrade } from '../../core/define-run.ts';
 import { ConflictError, NotFoundError } from '../../core/errors.ts';
 import type { RunEvent } from '../../core/events.ts';
 import { changesOf, type ScoreByTurn, scoreByTurn, scoreByTurnSchema } from '../../core/score-by-turn.ts';
 import { RunLog } from '../../db/run-log.ts';
 import { findSubmittedRun, getRun, type StoredRun } from '../../db/runs.ts';
 import { getTask } from '../../db/tasks.ts';
+import { resolveRegrade } from '../regrade-run.ts';
 import type { Services } from '../services.ts';
-import { type NewRun, newIdentity, submitRun } from '../submit-run.ts';
+import { type NewRun, submitRun } from '../submit-run.ts';
 import { type Routes, runParams } from './routes.ts';
 
 /** The grading is a run of its own, and so has a place, a log, and all of a run's durability and controls. */
@@ -50,16 +50,10 @@ async function gradingsOf({ db }: Services, id: string): Promise<{ latest?: Stor
 }
 
 async function resolveGrading(services: Services, id: string): Promise<NewRun> {
-  const { definition, status } = await getRun(services.db, id);
-  const { outcome, snapshots } = status;
-  if (!outcome) throw new ConflictError(`run ${id} has not ended; wait for it with: proctor show ${id} --wait`);
-  const changes = changesOf(await eventsOf(services, id));
-  if (!snapshots || changes.length === 0) throw new ConflictError(`run ${id} has no snapshots of its own to grade`);
-
-  const identity = newIdentity(services);
-  const others = [...new Set(changes.map(({ snapshot }) => snapshot))];
-  const event = { seq: 1, at: identity.now.toISOString(), type: 'regrading', snapshots, others } as const;
-  return { definition: defineRegrade(definition, identity), log: [{ key: null, event }] };
+  const others = [...new Set(changesOf(await eventsOf(services, id)).map(({ snapshot }) => snapshot))];
+  const grading = await resolveRegrade(services, id, { others });
+  if (others.length === 0) throw new ConflictError(`run ${id} has no snapshots of its own to grade`);
+  return grading;
 }
 
 async function report(services: Services, id: string): Promise<ScoreByTurn> {

@@ -1,11 +1,9 @@
 import type { Command } from 'commander';
-import { InputError } from '../../core/errors.ts';
-import type { Run } from '../../core/run.ts';
 import { agentNames } from '../../core/run-spec.ts';
-import { loadConfig } from '../../infra/config.ts';
 import { attend } from '../attend.ts';
 import { connect } from '../connect.ts';
 import { lendKeys } from '../lend-keys.ts';
+import { refuseOtherBackend } from '../same-backend.ts';
 import { type SpecOptions, specFrom } from '../spec-options.ts';
 import { findTask } from '../upload.ts';
 
@@ -42,14 +40,4 @@ async function run(tasks: string[], options: SpecOptions & { detach?: boolean })
   for (const resolved of specs) submitted.push(await client.submit(resolved));
 
   await attend(client, submitted, options);
-}
-
-/** The service chose its backend when it started, and would otherwise ignore this shell's setting without a word. */
-function refuseOtherBackend({ provenance: { backend } }: Run): void {
-  const { sandbox } = loadConfig();
-  if (sandbox && sandbox !== backend) {
-    throw new InputError(
-      `PROCTOR_SANDBOX is ${sandbox}, but the running service uses ${backend}; end it with: proctor stop`,
-    );
-  }
 }

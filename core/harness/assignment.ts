@@ -3,7 +3,7 @@ import { spendSchema } from '../budget.ts';
 
 /** What a session is for, and what it gets. */
 export const assignmentSchema = z.object({
-  kind: z.enum(['plan', 'main', 'subtask', 'fix', 'integration', 'rescue']),
+  kind: z.enum(['plan', 'main', 'step', 'subtask', 'fix', 'integration', 'rescue']),
   subtask: z.string().nullable().describe('The subtask of the plan that it works on'),
   rescues: z.string().nullable().describe('The session whose conversation and workspace it takes over'),
   wave: z.int().describe('From 1; the planner has 0'),
@@ -26,6 +26,7 @@ export const sessionIds = {
   main: 'main',
   integration: 'integration',
   subtask: (id: string): string => `subtask-${id}`,
+  step: (wave: number): string => `step-${wave}`,
   fix: (wave: number): string => `fix-${wave}`,
   rescue: (session: string): string => `rescue-${session}`,
 } as const;

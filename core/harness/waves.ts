@@ -5,6 +5,7 @@ import type { RunRecord } from '../run.ts';
 import { isPlanned } from '../run-spec.ts';
 import { sessionOf } from '../session.ts';
 import { attemptsAtPlan, submittedPlan } from '../stopping.ts';
+import { haltOf, stepOf } from '../task-steps.ts';
 import { type Assignment, sessionIds } from './assignment.ts';
 import { fixBrief, integrationBrief, plannerBrief, subtaskBrief } from './briefs.ts';
 import { type Plan, wavesOf } from './plan.ts';
@@ -35,10 +36,10 @@ export function planOf({ definition: { spec }, task, events, status }: RunRecord
   return { source, subtasks, waves: wavesOf(subtasks, spec.harness === 'parallel' ? limits.waveSessions : 1) };
 }
 
-/** The plan's waves, and a last one of a single session that sees the whole task. A monolithic run has only that. */
-export function waveCount({ definition: { spec, parent }, status: { plan } }: RunRecord): number {
+/** The plan's waves, and a last one of a single session that sees the whole task. A monolithic run has only that, or one for each step of its task. */
+export function waveCount({ definition: { spec, parent }, task, status: { plan } }: RunRecord): number {
   if (parent?.kind === 'regrade') return 0;
-  if (!isPlanned(spec)) return 1;
+  if (!isPlanned(spec)) return task.steps.length || 1;
   return plan ? plan.waves.length + 1 : 0;
 }
 
@@ -46,6 +47,11 @@ export function assignWave(run: RunRecord, wave: number): Assigned[] {
   const { spec } = run.definition;
   const { plan, spent } = run.status;
   const share = (index: number): Assignment['budget'] => shareOf(spec.budget, spent, sessionsFrom(plan, wave), index);
+  const step = stepOf(run.task, { wave });
+  if (step) {
+    const budget = step.seconds === null ? {} : { seconds: step.seconds };
+    return haltOf(run) ? [] : [assign(run, sessionIds.step(wave), step.instruction, { kind: 'step', wave, budget })];
+  }
   if (!plan) return [assign(run, sessionIds.main, run.task.instruction, { kind: 'main', wave, budget: share(0) })];
 
   const ids = plan.waves[wave - 1];

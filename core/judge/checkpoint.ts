@@ -6,6 +6,7 @@ import { lessonText } from '../harness/lessons.ts';
 import type { RunRecord } from '../run.ts';
 import type { Session } from '../session.ts';
 import { metersFor, spentBudget } from '../stopping.ts';
+import { stepOf } from '../task-steps.ts';
 import { clip, paragraphs } from '../text.ts';
 import { narrate } from '../transcript.ts';
 import type { Metering } from '../usage.ts';
@@ -53,7 +54,7 @@ export function questionFor(run: RunRecord, session: Session, diff: string): Que
   const { goal, criterion } = aimOf(run, session);
   const last = session.turns.length;
   const sections = {
-    task: clip(task.instruction.trim(), room * 0.15),
+    task: clip((stepOf(task, session.assignment) ?? task).instruction.trim(), room * 0.15),
     goal: clip(goal, room * 0.1),
     criterion: clip(criterion, room * 0.05),
     budget_used: budget.join('\n'),

@@ -17,6 +17,17 @@ const rewardTableSchema = z.record(z.string(), z.unknown());
 // Number() alone would also take "0x1" and "0b1".
 const decimal = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 
+/** Every number in the reward file, by its key; undefined if there is none. */
+export function rewardsIn({ json, text }: RewardFiles): Record<string, number> | undefined {
+  const content = new TextDecoder().decode(json ?? text ?? undefined).trim();
+  if (!json) return decimal.test(content) ? { reward: Number(content) } : undefined;
+  try {
+    return z.record(z.string(), z.number()).parse(JSON.parse(content));
+  } catch {
+    return undefined;
+  }
+}
+
 /** Reads Harbor's reward files. As in Harbor, reward.json wins over reward.txt even when it is broken. */
 export function readReward({ json, text, key }: RewardFiles): Reward {
   const bytes = json ?? text;

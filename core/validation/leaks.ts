@@ -30,7 +30,7 @@ export function judgeLeaks(task: Task, search: Trial): Judgement[] {
   const isAllVisible = seen(core) > 0 && seen(core) >= (tests || others);
 
   const kinds = sightings.map((sighting) => {
-    const kind = classify(task, search.run.provenance.workdir, sighting);
+    const kind = classify(task, search.run.provenance.workdir ?? '/app', sighting);
     return { ...sighting, kind: kind === 'unclear' && isAllVisible && sighting.role === core ? 'leak' : kind };
   });
   const describe = (kind: string): string[] =>

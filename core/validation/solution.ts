@@ -75,7 +75,7 @@ function diagnose(trial: Trial, diff: string | null): [Judgement['code'], string
     3,
   );
   const unreached = failed.find(({ output }) => refusedConnectionIn(output));
-  const missing = failed.find(({ output }) => isMissingOutside(output, trial.run.provenance.workdir));
+  const missing = failed.find(({ output }) => isMissingOutside(output, trial.run.provenance.workdir ?? '/app'));
   const sign =
     (unreached && `check ${quote(unreached.id)} finds no server listening`) ??
     (missing && `check ${quote(missing.id)} misses a file outside the working directory`) ??

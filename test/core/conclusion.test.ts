@@ -4,7 +4,7 @@ import { conclusionOf } from '../../core/conclusion.ts';
 import type { NewEvent, RunError } from '../../core/events.ts';
 import { recordFor } from '../../core/score.ts';
 import { event, logOf } from '../support/events.ts';
-import { bash, finish, TestRun } from '../support/test-run.ts';
+import { bash, finish, TestRun, taskWith } from '../support/test-run.ts';
 
 const builds = { id: 'builds', weight: 1, needs: [] };
 const tests = { id: 'tests', weight: 3, needs: [] };
@@ -23,7 +23,7 @@ function failed(source: RunError['source']): NewEvent {
 
 function conclude(...history: NewEvent[]): NewEvent<'ended'> & { statuses: CheckStatus[] } {
   const { events, status } = logOf(...history);
-  const ending = conclusionOf([builds, tests], status, events);
+  const ending = conclusionOf(taskWith({ checks: [builds, tests] }), status, events);
   return { ...ending, statuses: ending.checks.map((check) => check.status) };
 }
 
@@ -87,7 +87,7 @@ test('after two failures, an unreached check names the one that ended grading', 
 test('an outage does not lift a check out of the denominator when the submission failed its need', () => {
   const { events, status } = logOf(...stopped, grading, checked(builds, 'FAIL'), failed('oracle'));
   const { checks, score } = conclusionOf(
-    [{ id: 'starts', weight: 8, needs: ['builds'] }, builds, tests],
+    taskWith({ checks: [{ id: 'starts', weight: 8, needs: ['builds'] }, builds, tests] }),
     status,
     events,
   );
@@ -107,5 +107,8 @@ test.each([
     const record = recordFor(check, check === builds ? 'PASS' : 'FAIL', '');
     run.append({ type: 'snapshot_check', snapshot: 'before', check: record, output: '' });
   }
-  expect(conclusionOf([builds, tests], run.status, run.events).score).toMatchObject({ percent: 100, unassisted });
+  expect(conclusionOf(taskWith({ checks: [builds, tests] }), run.status, run.events).score).toMatchObject({
+    percent: 100,
+    unassisted,
+  });
 });

@@ -12,7 +12,7 @@ const statuses: Record<string, CheckStatus> = { P: 'PASS', F: 'FAIL', I: 'INFRA'
 /** Takes the verdicts on x and y by snapshot, and gives a line for each point. */
 function timeline(run: TestRun, verdicts: Record<string, string>): string[] {
   const snapshots = run.status.snapshots ?? { first: '', last: '' };
-  const regrade = new TestRun({}, { checks }).append({ type: 'regrading', snapshots, others: [] });
+  const regrade = new TestRun({}, { checks }).append({ type: 'regrading', snapshots, others: [], before: [] });
   for (const [snapshot, letters] of Object.entries(verdicts)) {
     for (const [index, declared] of checks.slice(0, letters.length).entries()) {
       const verdict = { check: recordFor(declared, statuses[letters.charAt(index)] ?? 'FAIL', ''), output: '' };

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { resolveVariables } from '../../core/host-variables.ts';
 import { parseTaskFile, type TaskSettings } from '../../core/task-file.ts';
 
 const parse = (...lines: string[]): TaskSettings => parseTaskFile(lines.join('\n'), 'task.toml');
@@ -7,20 +8,11 @@ const unit = '[[proctor.checks]]\nid = "unit"\nrun = "true"';
 
 describe('task.toml', () => {
   test('an empty file is a Harbor task with one reward check', () => {
-    expect(parse()).toEqual({
+    expect(parse()).toMatchObject({
       name: null,
-      environment: { image: null, workdir: null, network: 'default', cpus: null, memoryMb: null, env: {} },
-      verifierEnv: {},
-      solutionEnv: {},
-      budget: {},
-      ignore: [],
-      protected: [],
-      keepHooks: false,
+      environment: { image: null, workdir: null, network: 'default', cpus: null, memoryMb: null },
+      verifier: { mode: 'shared', tests: ['tests'] },
       keepHistory: true,
-      repo: null,
-      cheatTrips: {},
-      hasOverlay: false,
-      smoke: null,
       checks: [
         { id: 'reward', kind: 'reward', run: 'bash -c /tests/test.sh', weight: 1, needs: [], timeoutSeconds: 600 },
       ],
@@ -36,15 +28,16 @@ describe('task.toml', () => {
       'gpus = 0\nmcp_servers = []\nbuild_timeout_sec = 600.0\nos = "linux"\nnovel = 1',
       `env = { LEVEL = "${hostVariable('LEVEL:-info')}", EMPTY = "${hostVariable('EMPTY:-')}" }`,
     );
-    expect(settings).toMatchObject({ name: 'org/name', verifierEnv: { A: '1' }, solutionEnv: { B: '2' } });
-    expect(settings.environment).toEqual({
+    expect(settings).toMatchObject({ name: 'org/name', verifier: { env: { A: '1' } }, solutionEnv: { B: '2' } });
+    expect(settings.environment).toMatchObject({
       image: 'node:22',
       workdir: '/usr/src/app',
       network: 'default',
       cpus: 0.5,
       memoryMb: 2048,
-      env: { LEVEL: 'info', EMPTY: '' },
+      storageMb: 10_240,
     });
+    expect(resolveVariables(settings.environment.env, new Map())).toEqual({ LEVEL: 'info', EMPTY: '' });
   });
 
   test("the agent's timeout is the default for the budget's seconds", () => {
@@ -77,23 +70,14 @@ describe('task.toml', () => {
     ['agent.network_mode = "public"', 'public'],
     ['agent.network_mode = "no-network"\nverifier.network_mode = "no-network"', 'none'],
   ])('%j has the network %j', (toml, network) => {
-    expect(parse(toml).environment.network).toBe(network);
+    expect(parse(toml).agent.network).toBe(network);
   });
 
   test.each([
-    'proctor.setup = "npm ci"',
-    'steps = [{ name = "one" }]',
-    'artifacts = ["/out"]',
-    'agent.user = 0',
-    'verifier.user = "root"',
-    'verifier.environment_mode = "shared"',
-    'verifier.environment = {}',
-    'verifier.collect = [{ command = "x" }]',
     'environment.gpus = 1',
     'environment.tpu = { type = "v4" }',
     'environment.mcp_servers = [{ name = "m" }]',
     'environment.skills_dir = "/skills"',
-    'environment.healthcheck = { command = "true" }',
     'environment.network_mode = "allowlist"',
     'agent.allowed_hosts = ["example.com"]',
     'environment.os = "windows"',
@@ -122,13 +106,17 @@ describe('task.toml', () => {
     ['environment = { memory = "1G", memory_mb = 512 }', '"environment.memory" is not the same as "memory_mb"'],
     ['environment.memory = "lots"', '"environment.memory" must be a size such as "2G"'],
     ['environment.env."A B" = "1"', '"environment.env[\\"A B\\"]" is not a variable name'],
-    [
-      `verifier.env.KEY = "${hostVariable('KEY')}"`,
-      `"verifier.env.KEY" is "${hostVariable('KEY')}", but host variables`,
-    ],
-    ['agent.network_mode = "no-network"', '"network_mode" is "no-network" for [agent] and "public" for [verifier]'],
+    ['proctor.repo = { url = "u", commit = "main" }', '"proctor.repo.commit" must be a commit\'s id'],
+    ['proctor.repo = { url = "https://a:b@c/d", commit = "abcdef0" }', '"proctor.repo.url" must hold no credentials'],
+    ['verifier = { environment_mode = "shared", environment = {} }', '"verifier.environment" is only for'],
+    ['verifier.environment_mode = "shared"\nproctor.protected = ["a"]', '"proctor.protected" cannot be honoured'],
+    ['artifacts = ["/a/../b"]', '"artifacts[0].source" must be an absolute path'],
+    ['steps = [{ name = "a" }, { name = "A" }]', '"steps" must each have a name of their own'],
+    ['steps = [{ name = "../a" }]', '"steps[0].name" must be the name of a folder'],
+    [`steps = [{ name = "a" }]\n${unit}`, '"proctor.checks" cannot go with steps'],
+    ['agent.user = "a b"', '"agent.user" must be a name or a number'],
     ['[[proctor.checks]]\nkind = "reward"', 'check number 1: "id" is missing'],
-    [`${unit}\nkind = "test"`, 'check "unit": "kind" must be "command", "tests" or "reward"'],
+    [`${unit}\nkind = "test"`, 'check "unit": "kind" must be "command", "tests"'],
     [
       `${unit}\nkind = "tests"`,
       'check "unit": "report" is missing; a tests check needs the path of its JUnit or TAP file',

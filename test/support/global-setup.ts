@@ -6,7 +6,7 @@ import { checkPlatform, findProgram } from '../../infra/programs.ts';
 
 export default async function setup(): Promise<void> {
   checkPlatform();
-  execFileSync(process.execPath, ['infra/build.mjs', 'database'], { cwd: packageRoot, stdio: 'inherit' });
+  execFileSync(process.execPath, ['infra/build.mjs', 'database', 'inspector'], { cwd: packageRoot, stdio: 'inherit' });
 
   const progress = console.error;
   await findProgram('temporal', { progress });

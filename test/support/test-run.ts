@@ -39,7 +39,7 @@ export function subtasks(deps: Record<string, string[]>): Subtask[] {
 
 export function taskWith(fields: Partial<Task> = {}): Task {
   const facts = { name: 'task', digest: 'digest', instruction: 'Do it.', plan: null, hasSolution: true, cheats: [] };
-  return { ...parseTaskFile('', 'task.toml'), ...facts, ...fields };
+  return { ...parseTaskFile('[proctor]', 'task.toml'), ...facts, ...fields };
 }
 
 /** The model's window is 32,000 tokens. */
@@ -52,7 +52,15 @@ export function definitionOf(options: Options, task = taskWith(), origin?: RunRe
   });
   const models = { model: spec.model ? choose(spec.model) : null, judge: spec.judge ? choose(spec.judge.model) : null };
   const image = { backend: 'docker', backendNote: null, image: null, imageId: null } as const;
-  const sandbox = { ...image, workdir: '/app', network: false, limitsEnforced: true };
+  const sandbox = {
+    ...image,
+    workdir: '/app',
+    network: false,
+    limitsEnforced: true,
+    verifier: 'fresh',
+    stateful: false,
+    unenforced: [],
+  };
   const identity = { id: 'run', salt: 'salt', proctorVersion: '1', now: new Date(0) };
   return defineRun({ ...identity, ...models, spec, task, sandbox, origin });
 }

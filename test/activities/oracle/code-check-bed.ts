@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -12,9 +11,6 @@ import { ancestorsOf } from '../../../activities/sandbox/paths.ts';
 import { SnapshotStore } from '../../../activities/snapshots/store.ts';
 import { contentOf, usualFolder } from '../../../activities/snapshots/tree.ts';
 import { parseChecks } from '../../../core/check-table.ts';
-import { packageRoot } from '../../../infra/package-root.ts';
-
-execFileSync(process.execPath, ['infra/build.mjs', 'inspector'], { cwd: packageRoot, stdio: 'inherit' });
 
 export const checkOf = (table) => parseChecks([{ id: 'it', ...table }], 600, 'task.toml')[0];
 

@@ -116,10 +116,20 @@ describe('a bad archive', () => {
     ['demo/instruction.md: there is no instruction', { 'instruction.md': '# canary\n\n' }],
     ['demo/cheats/lazy/solve.sh: this file is missing', { 'cheats/lazy/run.sh': '' }],
     ['demo/solution/solve.sh: this must be a file', { 'solution/solve.sh': link('other.sh') }],
-    ['demo/environment/Dockerfile: building images is not supported', { 'environment/Dockerfile': '' }],
-    ['demo/environment/docker-compose.yaml: compose is not supported', { 'environment/docker-compose.yaml': '' }],
-    ['demo/environment/data.csv: uploading files', { 'environment/data.csv': '' }],
-    ['demo/tests/Dockerfile: a verifier image is not supported', { 'tests/Dockerfile': '' }],
+    ['demo/environment/compose.yml: rename this to docker-compose.yaml', { 'environment/compose.yml': '' }],
+    ['demo/tests/Dockerfile: only a separate verifier', { 'task.toml': '[proctor]', 'tests/Dockerfile': '' }],
+    ['there is no service "db"', { 'task.toml': 'artifacts = [{ source = "/a", service = "db" }]' }],
+    ['demo/steps/a/instruction.md: this file is missing', { 'task.toml': 'steps = [{ name = "a" }]' }],
+    ['leads out of steps/a/workdir/', { 'steps/a/workdir/x': link('../tests/test.sh') }],
+    [
+      'demo/cheats/lazy/solve.sh: this file is missing; task.toml',
+      { 'task.toml': 'proctor.cheats.lazy.trips = "reward"' },
+    ],
+    [
+      'trips "rewrd", which is not a check',
+      { 'task.toml': 'proctor.cheats.a.trips = "rewrd"', 'cheats/a/solve.sh': '' },
+    ],
+    ['the service clones nothing', { 'task.toml': 'proctor.repo = { url = "u", commit = "abcdef0" }' }],
   ])('is refused with: %s (%#)', async (message, members) => {
     const reading = read(members);
     await expect(reading).rejects.toThrow(message);
@@ -128,7 +138,7 @@ describe('a bad archive', () => {
 
   test('is not one with a Dockerfile beside a docker_image', async () => {
     const { task } = await read({ 'task.toml': 'environment.docker_image = "x"', 'environment/Dockerfile': '' });
-    expect(task.environment.image).toBe('x');
+    expect(task.environment).toMatchObject({ image: 'x', builds: false });
   });
 
   test.each(Object.keys(smallestTask))('without %s is refused in the name that the caller gives', async (missing) => {

@@ -6,16 +6,16 @@ import type { Database } from '../../db/database.ts';
 import { SnapshotStore } from './store.ts';
 
 /** Works from the database alone, in a store of its own, so the run may be live, over, or on another worker. */
-export async function diffSnapshots(
+export async function withStoredSnapshots<T>(
   db: Database,
   snapshotsFolder: string,
   runId: string,
-  { from, to }: { from: string; to: string },
-): Promise<Buffer> {
-  const folder = join(snapshotsFolder, `diff-${randomUUID()}`);
+  read: (store: SnapshotStore) => Promise<T>,
+): Promise<T> {
+  const folder = join(snapshotsFolder, `reading-${randomUUID()}`);
   try {
     const store = await SnapshotStore.open(folder, readBlobs(db, runId));
-    return await store.diff(from, to).finally(() => store.close());
+    return await read(store).finally(() => store.close());
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

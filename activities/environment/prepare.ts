@@ -1,0 +1,22 @@
+import { done, hold, type Step } from '../../core/steps.ts';
+import { environmentsOf } from '../../core/task-needs.ts';
+import type { StepContext } from '../context.ts';
+import { mayWork } from '../places.ts';
+import { removeSandboxes } from '../run-sandboxes.ts';
+import { setUpOf } from './setup.ts';
+import { siteOf } from './site.ts';
+
+/** Builds or pulls every image of the task and runs its setup, so that none of that can fail after a model call. */
+export async function prepare(context: StepContext): Promise<Step<null>> {
+  const { log, task } = context.run;
+  if (log.has('prepared') || log.status.error) return done(null);
+  if (!(await mayWork(context))) return hold;
+
+  if (log.status.restarts > 0) await removeSandboxes(context);
+  for (const environment of environmentsOf(task)) await siteOf(context, environment);
+  const { image, spec } = await siteOf(context, task.environment);
+  const setup = (await setUpOf(context))?.report ?? null;
+  const images = { image: image?.name ?? null, imageId: image?.id ?? null };
+  await log.append([{ type: 'prepared', ...images, workdir: spec.workdir, setup }], { key: 'prepared' });
+  return done(null);
+}

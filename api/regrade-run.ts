@@ -1,0 +1,67 @@
+import { defineRegrade } from '../core/define-run.ts';
+import { ConflictError, InputError } from '../core/errors.ts';
+import { eventsOfType, type NewEvent } from '../core/events.ts';
+import { hashOf } from '../core/fingerprint.ts';
+import { sandboxChoiceOf } from '../core/run.ts';
+import type { Task } from '../core/task.ts';
+import { isStateful, whyStateful } from '../core/task-needs.ts';
+import { RunLog } from '../db/run-log.ts';
+import { getRun } from '../db/runs.ts';
+import { getTask } from '../db/tasks.ts';
+import type { Services } from './services.ts';
+import { type NewRun, newIdentity } from './submit-run.ts';
+
+export interface Regrading {
+  /** A corrected task, by name or digest. */
+  task?: string | undefined;
+  /** Earlier snapshots, to grade as well as the last. */
+  others?: string[];
+}
+
+/** A new run that asks no model, and only grades its parent's work. */
+export async function resolveRegrade(
+  services: Services,
+  id: string,
+  { task: name, others = [] }: Regrading,
+): Promise<NewRun> {
+  const { db } = services;
+  const { definition: parent, status } = await getRun(db, id);
+  const original = await getTask(db, parent.task.digest);
+  const task = name === undefined ? original : await getTask(db, name);
+  const stateful = [original, task].find(isStateful);
+  if (stateful) throw new InputError(`${whyStateful(stateful)}, and its runs cannot be graded again`);
+  if (!status.outcome) throw new ConflictError(`run ${id} has not ended; wait for it with: proctor show ${id} --wait`);
+  if (!status.snapshots) throw new ConflictError(`run ${id} has no snapshot to grade`);
+  if (task.workspaceDigest !== original.workspaceDigest) {
+    throw new InputError(
+      `task "${task.name}" starts from other files than run ${id} did, so it is not the task that the agent worked on; ` +
+        'put corrected tests in tests/, or in tests/workspace/ to lay them over the working directory',
+    );
+  }
+
+  const before = sandboxChoiceOf(parent, status);
+  const now = await services.chooseSandbox(task, { backend: before.backend, runsSolution: false });
+  const { image, imageId } = imageRecipeOf(task) === imageRecipeOf(original) ? before : now;
+  const identity = newIdentity(services);
+  const events = (await RunLog.read(db, id)).map(({ event }) => event);
+  const isCollectedAlike = collectionOf(task) === collectionOf(original);
+  const first: NewEvent[] = [
+    { type: 'regrading', snapshots: status.snapshots, others, before: status.checks },
+    ...(isCollectedAlike ? eventsOfType(events, 'collected') : []),
+  ];
+  return {
+    definition: defineRegrade(parent, task, { ...now, image, imageId }, identity),
+    log: first.map((event, index) => ({
+      key: null,
+      event: { ...event, seq: index + 1, at: identity.now.toISOString() },
+    })),
+  };
+}
+
+function imageRecipeOf({ environment: { image, builds, compose } }: Task): string {
+  return hashOf([image, builds, compose]);
+}
+
+function collectionOf({ verifier: { mode, artifacts, collect } }: Task): string {
+  return hashOf([mode, artifacts, collect]);
+}
