@@ -20,7 +20,8 @@ run = "make test"
 needs = ["builds"]
 weight = 80`;
 
-export const taskOf = (fields = {}) => taskWith({ ...parseTaskFile(toml, 'task.toml'), name: 'task', cheats: ['lazy'], ...fields });
+export const taskOf = (fields = {}) =>
+  taskWith({ ...parseTaskFile(toml, 'task.toml'), name: 'task', cheats: ['lazy'], ...fields });
 
 /** A run in which the two checks earn `builds` and `tests`; `check` adds to the record and event of the second. */
 export function trialOf(task, agent, { builds = 20, tests = 0, check = {}, script = {}, provenance = {}, run = {} }) {
