@@ -51,11 +51,12 @@ it('names the attack that beats a stored task, and exits with 1', { timeout }, a
 
 it('reports on the other tasks beside a bad folder, and exits with 2', { timeout }, async () => {
   const broken = service.folder('broken', { 'task.toml': '[proctor]\nprotect = []', 'instruction.md': 'Do it.' });
-  const failing = service.folder('failing-setup', smallTask({ proctor: { setup: 'echo no such package; false' } }));
-  const { code, stdout } = await service.cli(['validate', broken, failing, 'nowhere', '--json']);
+  const { 'solution/solve.sh': _, ...rest } = smallTask();
+  const unsolved = service.folder('unsolved', rest);
+  const { code, stdout } = await service.cli(['validate', broken, unsolved, 'nowhere', '--json']);
   expect(JSON.parse(stdout).items).toMatchObject([
     { verdict: 'refused', errors: [{ message: expect.stringContaining('broken/task.toml') }] },
-    { verdict: 'invalid', errors: [{ code: 'cannot-start' }] },
+    { verdict: 'invalid', errors: [{ code: 'no-solution' }] },
     { verdict: 'refused', source: 'nowhere' },
   ]);
   expect(code).toBe(2);
