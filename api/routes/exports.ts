@@ -1,8 +1,11 @@
 import { trajectoryOf } from '../../core/atif/trajectory.ts';
 import { trajectorySchema } from '../../core/atif.ts';
+import { ConflictError } from '../../core/errors.ts';
 import type { RunEvent } from '../../core/events.ts';
 import { sinceRestart } from '../../core/restart.ts';
 import type { RunDefinition } from '../../core/run.ts';
+import { modelPatch } from '../../core/swe-bench/model-patch.ts';
+import { modelNameOf, predictionSchema } from '../../core/swe-bench/prediction.ts';
 import type { Database } from '../../db/database.ts';
 import { RunLog } from '../../db/run-log.ts';
 import { getRun } from '../../db/runs.ts';
@@ -20,6 +23,30 @@ export const exportRoutes: Routes = async (app, { services }) => {
       const { definition, status } = await getRun(db, params.id);
       const task = await getTask(db, definition.task.digest);
       return trajectoryOf({ definition, status, task, events: await workAndGrading(db, definition) });
+    },
+  );
+
+  app.get(
+    '/runs/:id/prediction',
+    {
+      schema: {
+        ...schema,
+        summary: "Get an ended run's changes as a row of a SWE-bench predictions file",
+        response: { 200: predictionSchema },
+      },
+    },
+    async ({ params: { id } }) => {
+      const { definition, status } = await getRun(db, id);
+      const { outcome, snapshots } = status;
+      if (!outcome) throw new ConflictError(`run ${id} has not ended; wait for it with: proctor show ${id} --wait`);
+      const { task, spec } = definition;
+      const patch =
+        snapshots &&
+        (await modelPatch({
+          read: (options) => services.diff(id, snapshots.first, snapshots.last, options),
+          added: Object.keys(spec.files ?? {}),
+        }));
+      return { instance_id: task.name, model_name_or_path: modelNameOf(spec), model_patch: patch ?? '' };
     },
   );
 };
