@@ -7,6 +7,7 @@ import { type Resolution, resolutionOf } from '../core/swe-bench/resolution.ts';
 import type { Task } from '../core/task.ts';
 import { Follower } from './follow.ts';
 import { note, oneLine } from './output.ts';
+import { refuseOtherBackend } from './same-backend.ts';
 import { findTask } from './upload.ts';
 
 /** By name, which is the instance id. A task that is given twice counts once. */
@@ -34,12 +35,11 @@ export async function startGrading(
   const { model_name_or_path: model, model_patch: patch } = prediction;
   if (patch.trim() === '') return { ...without, outcome: 'empty', detail: 'the patch is empty' };
   const spec = { task: task.digest, agent: `prediction:${model}`, patch };
-  try {
-    const earlier = again ? undefined : await earlierRun(client, await client.submit(spec, { dryRun: true }));
-    return resolutionOf(earlier ?? (await client.submit(spec)));
-  } catch (error) {
-    return { ...without, outcome: 'errored', detail: messageOf(error) };
-  }
+  const planned = await client.submit(spec, { dryRun: true }).catch(messageOf);
+  if (typeof planned === 'string') return { ...without, outcome: 'errored', detail: planned };
+  refuseOtherBackend(planned);
+  const earlier = again ? undefined : await earlierRun(client, planned);
+  return resolutionOf(earlier ?? (await client.submit(spec)));
 }
 
 /** A run of the very same patch, task, image and oracle, so that the same command picks up where it was stopped. */
