@@ -1,4 +1,5 @@
 import { InputError } from '../errors.ts';
+import { shellWord } from '../from-commit/shell.ts';
 
 export const evalPaths = { script: 'tests/eval.sh', patch: 'tests/test.patch', log: '/logs/verifier/pytest.log' };
 
@@ -42,10 +43,6 @@ export function evalScript({ prepare, test }: Evaluation, testPaths: readonly st
     `{\n${test}\n} 2>&1 | tee ${evalPaths.log}\n`,
   ];
   return lines.filter(Boolean).join('\n');
-}
-
-export function shellWord(word: string): string {
-  return /^[\w./+@-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }
 
 function foldersAbove(path: string): string[] {

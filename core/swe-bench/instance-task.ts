@@ -1,8 +1,9 @@
 import { InputError } from '../errors.ts';
 import { isInnerPath, type TreeEntry } from '../file-tree.ts';
+import { shellWord } from '../from-commit/shell.ts';
 import { quote } from '../parse.ts';
 import { patchingFiles } from './apply-patch.ts';
-import { evalPaths, evalScript, evaluationBy, shellWord, splitEvalScript } from './eval-script.ts';
+import { evalPaths, evalScript, evaluationBy, splitEvalScript } from './eval-script.ts';
 import type { Instance } from './instance.ts';
 import { patchPaths } from './patch-paths.ts';
 import { fill } from './placeholders.ts';

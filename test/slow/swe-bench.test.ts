@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, describe, expect, test } from 'vitest';
+import Docker from 'dockerode';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { backends } from '../support/home.ts';
 import { bash, held, turns } from '../support/scripts.ts';
 import { serviceForFile, until } from '../support/service.ts';
@@ -10,6 +11,17 @@ import { evalScriptOf, instanceRow, TestRepository } from '../support/swe-bench.
 const calc = (sign: string) => `def add(a, b):\n    return a ${sign} b\n`;
 const testOf = (name: string, claim: string) => `from calc import add\n\ndef test_${name}():\n    assert ${claim}\n`;
 const jsonLines = (rows: object[]) => rows.map((row) => `${JSON.stringify(row)}\n`).join('');
+
+/** An image with the repository at /testbed, as SWE-bench's have. */
+async function imageHolding({ folder }: TestRepository, base: string): Promise<string> {
+  const docker = new Docker();
+  const container = await docker.createContainer({ Image: base, Cmd: ['true'], WorkingDir: '/testbed' });
+  const archive = execFileSync('tar', ['-c', '--owner=0', '--group=0', '.'], { cwd: folder });
+  await container.putArchive(archive, { path: '/testbed' });
+  const { Id } = await container.commit().finally(() => container.remove());
+  onTestFinished(() => docker.getImage(Id).remove({ force: true }));
+  return Id;
+}
 
 describe.each(backends)('on $name', (backend) => {
   const service = serviceForFile(backend.env);
@@ -114,10 +126,12 @@ describe.each(backends)('on $name', (backend) => {
       `git apply -v - <<'EOF_1'\n${row.test_patch}\nEOF_1`,
     ];
     const eval_script = evalScriptOf(prepare.join('\n'), 'python3 -m pytest -rA');
-    file('v5.json', JSON.stringify([{ ...row, eval_script, image: 'unused', log_parser: 'parse_log_pytest_v2' }]));
-    await service.json(['tasks', 'import', 'v5.json', '--out', 'v5', '--no-image', '--repo', repo.folder]);
+    const image = backend.name === 'docker' ? await imageHolding(repo, backend.env.PROCTOR_IMAGE) : null;
+    file('v5.json', JSON.stringify([{ ...row, eval_script, image, log_parser: 'parse_log_pytest_v2' }]));
+    const flags = image ? [] : ['--no-image', '--repo', repo.folder];
+    await service.json(['tasks', 'import', 'v5.json', '--out', 'v5', ...flags]);
     const model = await service.model(turns(bash(`git config core.fsmonitor 'sed -i s/-/+/ calc.py; false'`)));
-    const run = (...flags) => service.json(['run', `v5/${row.instance_id}`, ...flags]);
+    const run = (...agent) => service.json(['run', `v5/${row.instance_id}`, ...agent]);
 
     expect((await run('--agent', 'solution')).checks).toMatchObject([{ status: 'PASS', tests: { passed: 2 } }]);
     expect((await run('--model', model.name)).checks).toMatchObject([{ status: 'FAIL', tests: { failed: 1 } }]);
