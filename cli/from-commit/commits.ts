@@ -63,9 +63,15 @@ export async function compare(
   const read = async (id: string): Promise<Map<string, TreeEntry>> =>
     new Map((await repository.files(id, hasChanged)).map((entry) => [entry.path, entry]));
   const [before, after] = [await read(from), await read(to)];
-  const changes = paths
-    .filter(hasChanged)
-    .map((path) => ({ path, before: before.get(path) ?? null, after: after.get(path) ?? null }));
+  const fileIdOf = (object = ''): string | undefined => /^100\d+ blob (\w+)$/.exec(object)?.[1];
+  const origins = new Map([...was].map(([path, object]) => [fileIdOf(object), path]));
+  origins.delete(undefined);
+  const changes = paths.filter(hasChanged).map((path) => ({
+    path,
+    before: before.get(path) ?? null,
+    after: after.get(path) ?? null,
+    origin: origins.get(fileIdOf(is.get(path))),
+  }));
   return { changes, paths };
 }
 

@@ -5,4 +5,6 @@ export interface Change {
   path: string;
   before: TreeEntry | null;
   after: TreeEntry | null;
+  /** A file of the parent that has the very bytes of `after`. */
+  origin?: string;
 }

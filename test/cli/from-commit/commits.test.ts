@@ -27,6 +27,8 @@ const fix = history.commit('Fix é\n\nThe body.', {
   'src/changed.js': 'new\r\nno last newline',
   "src/it's $(a) é.bin": Buffer.from([0, 255, 13, 10]),
   '-rf': 'dash',
+  'src/copy.js': 'same',
+  'src/moved.js': 'old',
   '.hidden': 'dot',
   'gone/deep/a.js': null,
   'was-file': null,
@@ -38,7 +40,7 @@ const fix = history.commit('Fix é\n\nThe body.', {
   'made-script': { script: 'x' },
 });
 
-test('the solution turns the parent into the commit: bytes, modes, links, deletions and odd names', async () => {
+test('the solution turns the parent into the commit: bytes, modes, links, moves, deletions and odd names', async () => {
   const repository = await Repository.open(join(history.path, 'src'));
   const { changes } = await compare(repository, root, fix);
   const solution = join(scratch, 'solution');
@@ -52,6 +54,7 @@ test('the solution turns the parent into the commit: bytes, modes, links, deleti
   work.git('add', '--all');
   expect(work.git('write-tree')).toBe(history.git('rev-parse', `${fix}^{tree}`));
   expect(existsSync(join(work.path, 'gone'))).toBe(false);
+  expect(readdirSync(join(solution, 'files/src')).sort()).toEqual(['changed.js', "it's $(a) é.bin"]);
 });
 
 test('finds commits by id, name and range, each once, and refuses what is not there', async () => {
