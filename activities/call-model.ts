@@ -25,7 +25,7 @@ export interface Request extends Pick<ModelRequest, 'messages' | 'tools' | 'samp
 }
 
 /**
- * Does `work` in one of the slots of the model's provider. A pause ends the wait for the slot. Read the log inside
+ * Does `work` in one of the slots of the model's provider. A pause or a stop ends the wait for the slot. Read the log inside
  * `work`, since the wait may be long.
  */
 export async function withModel<T>(
@@ -37,7 +37,7 @@ export async function withModel<T>(
   if (key === null || model === null) throw new FatalError('provider', 'the run has no model');
   const stillWanted = async (): Promise<boolean> => {
     await run.log.refresh();
-    return !run.status.pause;
+    return !run.status.pause && !context.isWindingDown();
   };
   do {
     const { provider, apiKey } = await providers.get(key);
@@ -45,6 +45,7 @@ export async function withModel<T>(
       callModel(context, { provider, model, apiKey }, prices, request);
     const result = await slots.use(provider, { signal, stillWanted }, () => work(ask));
     if (result) return result;
+    if (context.isWindingDown()) return { kind: 'later', step: { status: 'retry', seconds: 1 } };
   } while (await mayWork(context));
   return { kind: 'later', step: hold };
 }

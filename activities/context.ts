@@ -30,6 +30,8 @@ export interface StepContext extends Dependencies {
   step: string;
   /** Aborts when the run is cancelled or the worker stops, and not when an attempt merely times out. */
   signal: AbortSignal;
+  /** Whether the worker is stopping, and waits only for model calls that have been sent. */
+  isWindingDown(): boolean;
 }
 
 /** A failure of infrastructure that trying again cannot mend. */

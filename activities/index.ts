@@ -95,7 +95,10 @@ export class ActivityHost {
       return this.attempts.join(input.runId, step, async (signal) => {
         try {
           const run = await this.open(input.runId);
-          return await work({ ...this.dependencies, run, step, signal }, input);
+          return await work(
+            { ...this.dependencies, run, step, signal, isWindingDown: () => this.isWindingDown },
+            input,
+          );
         } catch (error) {
           throw toFailure(error);
         } finally {

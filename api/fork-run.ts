@@ -2,6 +2,7 @@ import { defineRun } from '../core/define-run.ts';
 import { ConflictError, InputError } from '../core/errors.ts';
 import { eventsOfType } from '../core/events.ts';
 import { type ForkRequest, forkLog } from '../core/fork.ts';
+import { rescueOwed } from '../core/harness/rescue.ts';
 import { type RunRecord, sandboxChoiceOf } from '../core/run.ts';
 import { usesModel } from '../core/run-spec.ts';
 import { applyEvent, initialStatus } from '../core/run-status.ts';
@@ -52,7 +53,7 @@ function refuseUnreadMessage(fork: RunRecord, turn: number): void {
   const { to } = eventsOfType(fork.events, 'intervention').at(-1) ?? {};
   const session = to ? latestOf(fork.status.sessions, to) : undefined;
   const stop = session && spentBudget(fork, session.id);
-  if (stop && (!fork.definition.spec.rescue || session.kind === 'rescue')) {
+  if (stop && !rescueOwed(fork, { ...session, stopReason: stop.stopReason })) {
     throw new ConflictError(
       `after turn ${turn} ${stop.detail}, so no turn could read the message; fork from an earlier one`,
     );

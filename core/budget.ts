@@ -40,8 +40,12 @@ export function isNearlySpent({ used, limit }: Meter): boolean {
   return used >= tidy(limit * 0.8);
 }
 
-export function describeMeter({ unit, used, limit }: Meter): string {
-  return `${Number(used.toFixed(4))} of ${Number(limit.toFixed(4))} ${unitNames[unit]}`;
+export function describeMeter(meter: Meter): string {
+  return `${Number(meter.used.toFixed(4))} of ${describeLimit(meter)}`;
+}
+
+export function describeLimit({ unit, limit }: Meter): string {
+  return `${Number(limit.toFixed(4))} ${unitNames[unit]}`;
 }
 
 export function addSpend(spent: Spend, more: Partial<Spend>): Spend {

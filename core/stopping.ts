@@ -1,10 +1,11 @@
 import { describeMeter, type Meter, metersOf } from './budget.ts';
 import { toolCallsOf } from './conversation.ts';
 import type { StopReason, ToolResult } from './events.ts';
+import { sessionIds } from './harness/assignment.ts';
 import type { Subtask } from './harness/plan.ts';
 import type { RunRecord } from './run.ts';
 import { isPlanned } from './run-spec.ts';
-import type { Session, Turn } from './session.ts';
+import { type Session, sessionOf, type Turn } from './session.ts';
 import { readToolCall, type ToolInput, type ToolName } from './tools.ts';
 
 export interface Stop {
@@ -19,7 +20,7 @@ const invalidTurnsAllowed = 5;
 export const attemptsAtPlan = 4;
 
 /** The limits that hold for a session: the run's and its own. Of the run's, only dollars hold for a rescue. */
-export function metersFor(
+export function allMetersFor(
   { definition: { spec }, status }: RunRecord,
   id: string,
 ): (Meter & { of: 'run' | 'session' })[] {
@@ -32,6 +33,14 @@ export function metersFor(
     ...ofRun.map((meter) => ({ ...meter, of: 'run' as const })),
     ...own.map((meter) => ({ ...meter, of: 'session' as const })),
   ];
+}
+
+/** One turn can leap over a planner's share. Until it has been asked for its plan, that would waste the whole run. */
+export function metersFor(run: RunRecord, id: string): ReturnType<typeof allMetersFor> {
+  const meters = allMetersFor(run, id);
+  if (id !== sessionIds.plan) return meters;
+  const wasAsked = sessionOf(run.events, id).turns.at(-2)?.outcome?.reminder !== undefined;
+  return meters.filter(({ of, unit }) => wasAsked || of === 'run' || unit === 'turns');
 }
 
 /** The limit that leaves a session no room for another turn, if there is one. */

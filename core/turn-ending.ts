@@ -5,7 +5,7 @@ import { lessonText } from './harness/lessons.ts';
 import type { RunRecord } from './run.ts';
 import { sandboxHistoryOf } from './sandbox-history.ts';
 import { type Session, sessionOf } from './session.ts';
-import { metersFor, type Stop, stopAfter } from './stopping.ts';
+import { allMetersFor, type Stop, secondsLeft, spentBudget, stopAfter } from './stopping.ts';
 
 const deathsAllowed = 3;
 
@@ -29,13 +29,17 @@ export function turnEnding(run: RunRecord, id: string, outcome: TurnOutcome): Ne
   const { snapshot, lost } = outcome;
   const { since, losses } = sandboxHistoryOf(run.events, session.assignment.sandbox);
   const results = outcome.results.map((result, index) =>
-    since > reply.seq && index === 0 ? { ...result, text: `${replacedNotice}\n${result.text}` } : result,
+    since > (session.turns.at(-2)?.outcome ?? reply).seq && index === 0
+      ? { ...result, text: `${replacedNotice}\n${result.text}` }
+      : result,
   );
 
   const deaths = losses.filter((loss) => loss.byAgent && loss.session === id).length + 1;
   const wrecked: Stop = { stopReason: 'limit', detail: `the agent's commands ended its sandbox ${deaths} times` };
-  // An operator's message that came during the last turn earns the agent another, so that it is never lost.
-  const own = lost || session.unread.length > 0 ? null : stopAfter(session, results);
+  // An operator's message that came during the last turn earns the agent another, if its budget has one.
+  const hasRoom =
+    !spentBudget(run, id) && secondsLeft(run, id) > results.reduce((sum, { seconds }) => sum + seconds, 0);
+  const own = lost || (session.unread.length > 0 && hasRoom) ? null : stopAfter(session, results);
   const stop = outcome.limit ?? (lost && deaths >= deathsAllowed ? wrecked : own);
   const reminder = stop ? undefined : reminderFor(run, session, results);
 
@@ -54,7 +58,7 @@ export function turnEnding(run: RunRecord, id: string, outcome: TurnOutcome): Ne
 function reminderFor(run: RunRecord, { assignment }: Session, results: readonly ToolResult[]): string | undefined {
   const { prompts } = run.definition;
   if (assignment.kind !== 'plan') return results.length === 0 ? prompts.reminder : undefined;
-  const isLate = metersFor(run, assignment.session).some(
+  const isLate = allMetersFor(run, assignment.session).some(
     (meter) => isNearlySpent(meter) || (meter.unit === 'turns' && meter.used + 1 >= meter.limit),
   );
   return results.length === 0 || isLate ? prompts.planNow : undefined;

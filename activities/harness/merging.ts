@@ -1,5 +1,5 @@
 import type { NewEvent } from '../../core/events.ts';
-import { assignFix } from '../../core/harness/waves.ts';
+import { assignFix, smokeSeconds } from '../../core/harness/waves.ts';
 import { limits } from '../../core/limits.ts';
 import { done, hold, type Step, type WaveRef } from '../../core/steps.ts';
 import type { StepContext } from '../context.ts';
@@ -46,11 +46,8 @@ export async function checkMerge(context: StepContext, { wave }: WaveRef): Promi
 /** In a sandbox of its own, so that what the command builds never becomes part of the work. */
 async function smoke(context: StepContext, wave: number, command: string): Promise<NewEvent[]> {
   const { run, signal } = context;
-  const { spent, snapshots } = run.status;
-  const seconds = Math.min(
-    limits.smokeSeconds,
-    (run.definition.spec.budget.seconds ?? Number.POSITIVE_INFINITY) - spent.seconds,
-  );
+  const { snapshots } = run.status;
+  const seconds = smokeSeconds(run, wave);
   if (seconds <= 0) return [];
 
   const purpose = {

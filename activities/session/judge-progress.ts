@@ -30,8 +30,9 @@ export async function judgeProgress(context: StepContext, { session: id, turn }:
   if (!judge || session.turns.length !== turn || !isCheckpointDue(run, session)) return done('continue');
   if (!(await mayWork(context))) return hold;
 
-  const { rescues } = session.assignment;
-  const from = run.status.sessions.find((each) => each.id === (rescues ?? id))?.snapshots?.first;
+  const original = run.status.sessions.find((each) => each.id === (session.assignment.rescues ?? id));
+  // The integration session answers for the whole task, and so for all of the work.
+  const from = (original?.kind === 'integration' ? run.status : original)?.snapshots?.first;
   const store = await run.snapshots();
   const diff = from && session.snapshot ? await store.preview(from, session.snapshot, promptRoom(run)) : '';
   const question = questionFor(run, session, diff);

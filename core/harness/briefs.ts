@@ -1,10 +1,11 @@
 /** The first message of each kind of session. What sessions share comes first, so that a provider can cache it. */
-import type { EventOf } from '../events.ts';
+import { type Budget, describeLimit, metersOf, nothingSpent } from '../budget.ts';
+import { eventsOfType } from '../events.ts';
 import type { RunRecord } from '../run.ts';
 import type { PlanOptions } from '../run-spec.ts';
 import { latestOf } from '../session-status.ts';
 import { paragraphs } from '../text.ts';
-import { type Conflict, sessionIds } from './assignment.ts';
+import { sessionIds } from './assignment.ts';
 import { renderLessons } from './lessons.ts';
 import type { Plan, Subtask } from './plan.ts';
 
@@ -19,13 +20,13 @@ const granularities = {
 export function plannerBrief(
   run: RunRecord,
   { granularity = 'medium', parallelism = 0 }: PlanOptions,
-  turns: number,
+  budget: Budget,
 ): string {
   return paragraphs(
     opening(run, 'planner'),
     `Granularity: ${granularities[granularity]}`,
     `Parallelism: ${parallelism}, on a scale from 0 to 1. ${parallelismAdvice(parallelism)}`,
-    `You have at most ${turns} turns.`,
+    `You have at most ${metersOf(budget, nothingSpent).map(describeLimit).join(', ')}.`,
   );
 }
 
@@ -36,37 +37,51 @@ function parallelismAdvice(parallelism: number): string {
 }
 
 export function subtaskBrief(run: RunRecord, subtask: Subtask): string {
-  const handOvers = [...new Set(subtask.deps)].map((id) => paragraphs(`### ${id}`, handOver(run, id)));
+  const handOvers = [...new Set(subtask.deps)].map((id) =>
+    paragraphs(`### ${id}`, handOver(run, sessionIds.subtask(id))),
+  );
   return paragraphs(
     opening(run, 'subtask'),
     `## Your subtask: ${subtask.id}`,
     entry(subtask),
     handOvers.length > 0 && paragraphs('## Hand-overs from the subtasks that yours needs', ...handOvers),
+    ...repairs(run, { onlyUnfinished: true }),
     lessonsSection(run),
   );
 }
 
 export function integrationBrief(run: RunRecord, plan: Plan): string {
-  return paragraphs(opening(run, 'integration'), workDone(run, plan.subtasks), lessonsSection(run));
+  return paragraphs(opening(run, 'integration'), workDone(run, plan.subtasks), ...repairs(run), lessonsSection(run));
 }
 
-export function fixBrief(
-  run: RunRecord,
-  plan: Plan,
-  { wave, conflicts, smoke }: { wave: number; conflicts: readonly Conflict[]; smoke?: EventOf<'smoke'> },
-): string {
+export function fixBrief(run: RunRecord, plan: Plan, wave: number): string {
+  const merged = plan.subtasks.filter(({ id }) => plan.waves[wave - 1]?.includes(id));
+  return paragraphs(opening(run, 'fix'), ...troublesOf(run, wave), workDone(run, merged), lessonsSection(run));
+}
+
+/** A section for a wave's conflicts and one for its failed smoke command, where it has them. */
+export function troublesOf({ events }: RunRecord, wave: number): string[] {
+  const conflicts = eventsOfType(events, 'merged').find((merge) => merge.wave === wave)?.conflicts ?? [];
+  const smoke = eventsOfType(events, 'smoke').find((result) => result.wave === wave && !result.passed);
   const lines = conflicts
     .slice(0, conflictsListed)
     .map(({ path, subtasks, detail }) => `- ${JSON.stringify(path)}, changed by ${subtasks.join(' and ')}: ${detail}`);
   if (conflicts.length > lines.length) lines.push(`- and ${conflicts.length - lines.length} more`);
-  const merged = plan.subtasks.filter(({ id }) => plan.waves[wave - 1]?.includes(id));
-  return paragraphs(
-    opening(run, 'fix'),
-    lines.length > 0 && paragraphs('## Merge conflicts', lines.join('\n')),
-    smoke && paragraphs('## The smoke command fails', `$ ${smoke.command}\n${smoke.output.trimEnd()}`),
-    workDone(run, merged),
-    lessonsSection(run),
-  );
+  return [
+    ...(lines.length > 0 ? [paragraphs('## Merge conflicts', lines.join('\n'))] : []),
+    ...(smoke ? [paragraphs('## The smoke command fails', `$ ${smoke.command}\n${smoke.output.trimEnd()}`)] : []),
+  ];
+}
+
+/** How each fix session ended, and for one that did not finish, what it was to repair. */
+function repairs(run: RunRecord, { onlyUnfinished = false } = {}): string[] {
+  const { sessions } = run.status;
+  return sessions.flatMap(({ id, kind, wave }) => {
+    const isDone = latestOf(sessions, id)?.stopReason === 'done';
+    if (kind !== 'fix' || (isDone && onlyUnfinished)) return [];
+    const left = isDone ? [] : ['It was given what follows, which may still be so.', ...troublesOf(run, wave)];
+    return paragraphs(`## The repair of wave ${wave}'s merge`, handOver(run, id), ...left);
+  });
 }
 
 export function lessonsSection({ definition: { prompts }, status: { lessons } }: RunRecord): string | false {
@@ -78,7 +93,9 @@ function opening({ task, definition }: RunRecord, part: 'planner' | 'subtask' | 
 }
 
 function workDone(run: RunRecord, subtasks: readonly Subtask[]): string {
-  const each = subtasks.map((subtask) => paragraphs(`### ${subtask.id}`, entry(subtask), handOver(run, subtask.id)));
+  const each = subtasks.map((subtask) =>
+    paragraphs(`### ${subtask.id}`, entry(subtask), handOver(run, sessionIds.subtask(subtask.id))),
+  );
   return paragraphs('## The subtasks, and their hand-overs', ...each);
 }
 
@@ -87,8 +104,8 @@ function entry({ goal, criterion }: Subtask): string {
 }
 
 /** A session that did not finish left no summary, and its successors must not take its work for done. */
-function handOver({ status }: RunRecord, subtask: string): string {
-  const { stopReason, stopDetail } = latestOf(status.sessions, sessionIds.subtask(subtask)) ?? {};
+function handOver({ status }: RunRecord, session: string): string {
+  const { stopReason, stopDetail } = latestOf(status.sessions, session) ?? {};
   return stopReason === 'done' || stopReason === 'partial' || stopReason === 'blocked'
     ? `Hand-over (${stopReason}): ${stopDetail}`
     : `No hand-over. Its session was stopped (${stopReason}: ${stopDetail}), so its work may be incomplete.`;

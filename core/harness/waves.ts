@@ -1,5 +1,5 @@
 import { shareOf } from '../budget.ts';
-import { eventsOfType, type NewEvent } from '../events.ts';
+import type { NewEvent } from '../events.ts';
 import { limits } from '../limits.ts';
 import type { RunRecord } from '../run.ts';
 import { isPlanned } from '../run-spec.ts';
@@ -7,7 +7,7 @@ import { sessionOf } from '../session.ts';
 import { attemptsAtPlan, submittedPlan } from '../stopping.ts';
 import { haltOf, stepOf } from '../task-steps.ts';
 import { type Assignment, sessionIds } from './assignment.ts';
-import { fixBrief, integrationBrief, plannerBrief, subtaskBrief } from './briefs.ts';
+import { fixBrief, integrationBrief, plannerBrief, subtaskBrief, troublesOf } from './briefs.ts';
 import { type Plan, wavesOf } from './plan.ts';
 
 type Assigned = NewEvent<'session_assigned'>;
@@ -22,7 +22,7 @@ export function assignPlanner(run: RunRecord): Assigned | null {
   const share = shareOf(spec.budget, run.status.spent, plannerShare);
   const leastTurns = Math.min(attemptsAtPlan, spec.budget.turns ?? attemptsAtPlan);
   const turns = Math.min(Math.max(share.turns ?? limits.plannerTurns, leastTurns), limits.plannerTurns);
-  const instruction = plannerBrief(run, spec.plan, turns);
+  const instruction = plannerBrief(run, spec.plan, { ...share, turns });
   return assign(run, sessionIds.plan, instruction, { kind: 'plan', wave: 0, budget: { ...share, turns } });
 }
 
@@ -74,13 +74,17 @@ export function assignWave(run: RunRecord, wave: number): Assigned[] {
 
 /** Null when the wave merged cleanly and passed its smoke command. */
 export function assignFix(run: RunRecord, wave: number): Assigned | null {
-  const { definition, status, events } = run;
-  const conflicts = eventsOfType(events, 'merged').find((merge) => merge.wave === wave)?.conflicts ?? [];
-  const smoke = eventsOfType(events, 'smoke').find((result) => result.wave === wave && !result.passed);
-  if (!status.plan || (conflicts.length === 0 && !smoke)) return null;
+  const { definition, status } = run;
+  if (!status.plan || troublesOf(run, wave).length === 0) return null;
   const budget = shareOf(definition.spec.budget, status.spent, 1 + sessionsFrom(status.plan, wave + 1));
-  const instruction = fixBrief(run, status.plan, { wave, conflicts, smoke });
+  const instruction = fixBrief(run, status.plan, wave);
   return assign(run, sessionIds.fix(wave), instruction, { kind: 'fix', wave, budget });
+}
+
+/** The smoke command counts as a session, and so does the fix that it may call for, so a hang leaves them all time. */
+export function smokeSeconds({ definition, status }: RunRecord, wave: number): number {
+  const { seconds } = shareOf(definition.spec.budget, status.spent, 2 + sessionsFrom(status.plan, wave + 1));
+  return Math.min(seconds ?? limits.smokeSeconds, limits.smokeSeconds);
 }
 
 function sessionsFrom(plan: Plan | null, wave: number): number {

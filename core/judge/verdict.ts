@@ -9,7 +9,7 @@ const mention = new RegExp(`(?<![a-z])(on|off)${track}`, 'giu');
 const choice = new RegExp(`(?<![a-z])(?:on|off)${track}[ *"'\`]*(?:or|[/|])[ *"'\`]*(?:on|off)${track}`, 'giu');
 
 const decoration = String.raw`(?:\[x\]|[^\p{L}]){0,20}`;
-const label = String.raw`(?:\p{L}{1,20} ){0,2}(?:verdict|status|assessment|answer|judge?ment|result|decision)(?: is)?`;
+const label = String.raw`(?:\p{L}{1,20} ){0,2}(?:verdict|status|assessment|answer|judge?ment|result|decision|conclusion|evaluation|outcome|overall)(?: is)?`;
 const onlyLabel = new RegExp(`^${decoration}(?:${label}${decoration})?$`, 'iu');
 const sentenceGoesOn = /^ +(?!because|since|so far|overall)\p{Ll}/u;
 const doubtBefore =
@@ -20,7 +20,8 @@ interface Mention {
   verdict: 'on_track' | 'off_track';
   start: number;
   end: number;
-  inCapitals: boolean;
+  /** In capitals or in bold. */
+  isStressed: boolean;
   /** It opens a line, after nothing but markup and perhaps a label, and is not the subject of a sentence. */
   standsAlone: boolean;
 }
@@ -31,8 +32,8 @@ export function readVerdict(answer: string): { verdict: Exclude<Verdict, 'failed
   const text = whole.replace(choice, '');
   const mentions = assertionsIn(text);
   const alone = mentions.filter(({ standsAlone }) => standsAlone);
-  // Within a sentence a verdict counts only in capitals, and never beside an echo of the instruction.
-  const found = alone[0] ?? (text === whole ? mentions.find(({ inCapitals }) => inCapitals) : undefined);
+  // Within a sentence a verdict counts only if it is stressed, and never beside an echo of the instruction.
+  const found = alone[0] ?? (text === whole ? mentions.find(({ isStressed }) => isStressed) : undefined);
   if (!found || (found.standsAlone ? alone : mentions).some(({ verdict }) => verdict !== found.verdict)) {
     return { verdict: 'unreadable', guidance: '' };
   }
@@ -42,7 +43,8 @@ export function readVerdict(answer: string): { verdict: Exclude<Verdict, 'failed
 
 /** The answer without its thoughts, finished or not, or a code fence around all of it; JSON becomes labelled lines. */
 function unwrapped(answer: string): string {
-  const said = answer.replace(/^.*<\/think(?:ing)?>/is, '').replace(/<think(?:ing)?>.*/is, '');
+  // Some servers drop the opening tag. A tag after a space or a quote is only being talked about.
+  const said = answer.replace(/^\s*<think(?:ing)?>.*?(?:<\/think(?:ing)?>|$)|^.*?(?<![ `'"])<\/think(?:ing)?>/is, '');
   const text = said.trim().replace(/^```\w*\r?\n((?:(?!```).)*)```$/s, '$1');
   try {
     const fields = Object.entries(z.record(z.string(), z.unknown()).parse(JSON.parse(text)));
@@ -70,7 +72,8 @@ function assertionsIn(text: string): Mention[] {
     const start = index - before.length;
     const isAnnounced = /\p{L}/u.test(before) || (inCapitals && start === 0);
     const standsAlone = onlyLabel.test(before) && (isAnnounced || !sentenceGoesOn.test(after));
-    return { verdict: side.toLowerCase() === 'on' ? 'on_track' : 'off_track', start, end, inCapitals, standsAlone };
+    const isStressed = inCapitals || before.endsWith('**');
+    return { verdict: side.toLowerCase() === 'on' ? 'on_track' : 'off_track', start, end, isStressed, standsAlone };
   });
 }
 

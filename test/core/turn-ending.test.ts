@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { assignPlanner } from '../../core/harness/waves.ts';
 import { prompts } from '../../core/prompts.ts';
+import { spentBudget } from '../../core/stopping.ts';
 import { turnEnding } from '../../core/turn-ending.ts';
 import { type Call, finish, TestRun } from '../support/test-run.ts';
 
@@ -46,4 +47,27 @@ test('a planner that is still exploring is told to submit before its last turn',
   const run = new TestRun({ harness: 'orchestrated', budget: { turns: 16 } });
   expect(run.start(assignPlanner(run)).turn('plan').turn('plan').told('plan')).toEqual([]);
   expect(run.turn('plan').told('plan')).toEqual([prompts.planNow]);
+});
+
+test('a planner that leaps over its share of tokens is still asked for its plan, once', () => {
+  const run = new TestRun({ harness: 'orchestrated', budget: { tokens: 4000 } });
+  run.start(assignPlanner(run)).turn('plan');
+  expect(run.session('plan').instruction).toContain('at most 1000 tokens, 30 turns');
+  run.reply('plan', undefined, { charged: { tokens: 1500, usd: 0 } }).results('plan');
+  expect([spentBudget(run, 'plan'), run.told('plan')]).toEqual([null, [prompts.planNow]]);
+  expect(spentBudget(run.turn('plan'), 'plan')?.stopReason).toBe('tokens');
+});
+
+test('a message that no turn is left to read does not undo a finish', () => {
+  const run = new TestRun({ budget: { turns: 1 } }).wave().reply('main', [finish]).intervene('Wait.').results('main');
+  expect(run.status.stop?.reason).toBe('done');
+});
+
+test('a rescue is told of a sandbox that was replaced before its first turn', () => {
+  const run = new TestRun({ rescue: true }).wave().turn('main').end('main', 'turns');
+  run
+    .append({ type: 'restored', sandbox: 'main', generation: 2, snapshot: 'start' })
+    .rescue('main')
+    .turn('rescue-main');
+  expect(run.session('rescue-main').turns.at(-1)?.outcome?.results[0]?.text).toContain('sandbox was replaced');
 });

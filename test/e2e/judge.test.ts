@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { briefOf, cast, plans, roleOf, sentTo } from '../support/cast.ts';
-import { bash, turns, userMessages } from '../support/scripts.ts';
+import { bash, finish, turns, userMessages } from '../support/scripts.ts';
 import { serviceForFile } from '../support/service.ts';
 
 const service = serviceForFile();
@@ -23,6 +23,17 @@ function judgedAfter({ requests }) {
 }
 
 describe.concurrent('the judge', () => {
+  test("of the integration session sees the subtasks' work", async () => {
+    const parts = {
+      planner: plans({ a: [] }),
+      a: () => ({ calls: [...bash('echo by-a >a').calls, ...finish().calls] }),
+    };
+    const model = await service.model(cast({ ...parts, integration: turns(bash('true')), judge: says('ON TRACK') }));
+    const run = await service.run({ model: model.name, harness: 'orchestrated', judge: { every: 1 } });
+    const checkpoint = await service.event(run.id, 'checkpoint');
+    expect(checkpoint).toMatchObject({ session: 'integration', prompt: expect.stringContaining('+by-a') });
+  });
+
   test('is on by default, and each OFF TRACK injects its guidance and halves the interval', async () => {
     const judge = says(...[1, 2, 3, 4, 5].map((count) => `**Verdict: OFF TRACK**\n\nGuidance ${count}.`));
     const model = await service.model(cast({ main, judge }));

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { assignFix, assignPlanner, assignWave, planOf, waveCount } from '../../../core/harness/waves.ts';
+import { assignFix, assignPlanner, assignWave, planOf, smokeSeconds, waveCount } from '../../../core/harness/waves.ts';
 import { bash, type Call, finish, subtasks, TestRun } from '../../support/test-run.ts';
 
 const deps = { c: ['a'], a: [], b: [] };
@@ -80,4 +80,22 @@ test("the planner is told its options, and its corrected plan becomes the run's"
 
 test('a reference plan needs no planner', () => {
   expect(assignPlanner(TestRun.planned(deps))).toBeNull();
+});
+
+test('a smoke command that hangs leaves time for the fix and every later session', () => {
+  const run = TestRun.planned(deps, { budget: { seconds: 40 } });
+  expect([smokeSeconds(run, 1), smokeSeconds(TestRun.planned(deps), 1)]).toEqual([10, 600]);
+});
+
+test.each([
+  ['blocked', true],
+  ['done', false],
+])('later sessions hear of a fix that ended %s', (status, isLeft) => {
+  const run = TestRun.planned(deps).wave().turn('subtask-a', [finish]).turn('subtask-b', [finish]);
+  const conflicts = [{ path: 'clash.txt', subtasks: ['a', 'b'], detail: 'markers' }];
+  run.append({ type: 'merged', wave: 1, snapshot: 'merge', conflicts });
+  run.start(assignFix(run, 1)).turn('fix-1', [{ name: 'finish', input: { status, summary: 'I tried.' } }]);
+  const [next, integration] = [2, 3].map((wave) => assignWave(run, wave)[0]?.instruction);
+  expect(integration).toContain(`Hand-over (${status}): I tried.`);
+  expect([next, integration].map((brief) => brief.includes('clash.txt'))).toEqual([isLeft, isLeft]);
 });

@@ -26,6 +26,7 @@ const layouts = [
   '**Verdict:** V\n\n**Guidance:** G',
   'My final verdict is V.\nG',
   '### Verdict\nV\n\n### Guidance\nG',
+  'Conclusion: V\nG',
   'Status: V\nGuidance: G',
   'G\n\nVerdict: V',
   '<verdict>V</verdict>\n<guidance>G</guidance>',
@@ -68,6 +69,7 @@ test.each([
   ['OFF TRACK: no tests have been run.', 'no tests have been run.'],
   ['OFF TRACK run the tests to get on track', 'run the tests to get on track'],
   ['OFF TRACK\nON TRACK would mean green tests.', 'ON TRACK would mean green tests.'],
+  ['OFF TRACK\nHandle <think> and `</think>` in parse.js.', 'Handle <think> and `</think>` in parse.js.'],
   ['Verdict: Off track due to loops', 'due to loops'],
   ['{"off_track": true, "guidance": "Revert."}', 'Revert.'],
   ['- [ ] ON TRACK\n- [x] OFF TRACK\nRevert.', 'Revert.'],
@@ -78,6 +80,7 @@ test.each([
 test.each([
   'The agent edits the tests, so it is OFF TRACK.',
   'The agent is OFF TRACK because it loops. Read the error.',
+  'The agent is **Off Track**: run the tests.',
   'It is not ON TRACK; it is OFF TRACK.',
 ])('the sentence %j is off track, and is its own guidance', (answer) => {
   expect(readVerdict(answer)).toEqual({ verdict: 'off_track', guidance: answer });
