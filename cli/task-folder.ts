@@ -18,7 +18,7 @@ export async function writeTaskFolder(folder: string, { settings, files }: TaskF
   if (existsSync(folder)) throw new InputError(`${folder}: this already exists; remove it, or choose another folder`);
   const stray = files.find(({ path }) => !isInnerPath(path));
   if (stray) throw new InputError(`${folder}: ${quote(stray.path)} is not a path inside the task`);
-  const toml: TreeEntry = { kind: 'file', path: 'task.toml', mode: 0o644, content: Buffer.from(stringify(settings)) };
+  const toml: TreeEntry = { kind: 'file', path: 'task.toml', mode: 0o644, content: Buffer.from(toToml(settings)) };
   const tree = buildTree([toml, ...files], folder);
 
   await mkdir(dirname(folder), { recursive: true });
@@ -35,4 +35,12 @@ export async function writeTaskFolder(folder: string, { settings, files }: TaskF
   } finally {
     await rm(partial, { recursive: true, force: true });
   }
+}
+
+/** A long list of strings, such as the ids of tests, gets a line for each, so that it can be read and edited. */
+function toToml(settings: TaskFolder['settings']): string {
+  return stringify(settings).replace(/^(\w+ = \[) (".{100,}") \]$/gm, (line, key: string, list: string) => {
+    const items = list.match(/"(?:[^"\\]|\\.)*"/g) ?? [];
+    return items.join(', ') === list ? [key, ...items.map((item) => `  ${item},`), ']'].join('\n') : line;
+  });
 }
