@@ -1,4 +1,5 @@
 import type { NewEvent } from '../../core/events.ts';
+import { sessionIds } from '../../core/harness/assignment.ts';
 import { assignRescue } from '../../core/harness/rescue.ts';
 import { assignWave } from '../../core/harness/waves.ts';
 import { done, hold, type SessionRef, type Step, type WaveRef } from '../../core/steps.ts';
@@ -24,6 +25,7 @@ export async function startWave(context: StepContext, { wave }: WaveRef): Promis
   if (!run.log.has(key) && !run.status.error) {
     if (!(await mayWork(context))) return hold;
     if (spec.harness === 'parallel') await removeSandboxes(context);
+    if (run.task.steps.length > 0) await removeSandboxes(context, { except: sessionIds.main });
     const phase = (): NewEvent[] => (run.status.phase === 'dispatch' ? [] : [{ type: 'phase', phase: 'dispatch' }]);
     await run.log.append(() => [...phase(), ...assignWave(run, wave)], { key });
   }

@@ -36,7 +36,10 @@ export function planOf({ definition: { spec }, task, events, status }: RunRecord
   return { source, subtasks, waves: wavesOf(subtasks, spec.harness === 'parallel' ? limits.waveSessions : 1) };
 }
 
-/** The plan's waves, and a last one of a single session that sees the whole task. A monolithic run has only that, or one for each step of its task. */
+/**
+ * The plan's waves, and a last one of a single session that sees the whole task. A monolithic run has only that,
+ * or one for each step of its task.
+ */
 export function waveCount({ definition: { spec, parent }, task, status: { plan } }: RunRecord): number {
   if (parent?.kind === 'regrade') return 0;
   if (!isPlanned(spec)) return task.steps.length || 1;
