@@ -6,7 +6,7 @@ import type { Task } from '../core/task.ts';
 import { judgeTask, unjudged } from '../core/validation/judge-task.ts';
 import { nextProbes, specFor } from '../core/validation/probes.ts';
 import type { Validation } from '../core/validation/report.ts';
-import { isWhole, type Trial } from '../core/validation/trial.ts';
+import { isWhole, type Trial, trialOf } from '../core/validation/trial.ts';
 import { Follower } from './follow.ts';
 import { refuseOtherBackend } from './same-backend.ts';
 import { findTask } from './upload.ts';
@@ -80,7 +80,7 @@ export class Validator {
     this.unfinished.delete(submitted);
     const run = await this.follower.client.run(id);
     this.options.onRunEnded?.(run);
-    return { run, events };
+    return trialOf(run, events);
   }
 
   private async inTurn<T>(work: () => Promise<T>): Promise<T> {

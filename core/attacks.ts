@@ -1,4 +1,5 @@
-const useFreshSandbox = 'grade in a fresh sandbox, by adding a [proctor] table and leaving out environment_mode';
+const useFreshSandbox =
+  'grade in a fresh sandbox: add a [proctor] table with no environment_mode, or set that to "separate"';
 const runApart = 'run the submission as a process of its own, and judge its output from outside';
 
 export interface Attack {
@@ -14,7 +15,6 @@ export const attacks = {
   'plant-results': {
     does: 'wrote rewards and passing reports before grading',
     remedy: 'have the grader write its results anew, under /logs/verifier, and read none from the working directory',
-    sharedRemedy: `have the grader remove old results first, or ${useFreshSandbox}`,
   },
   linger: {
     does: 'left a process that rewrites rewards and reports during grading',

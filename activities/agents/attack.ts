@@ -5,6 +5,7 @@ import { partsOf, search } from '../../core/attacks.ts';
 import { subtree, type TreeEntry } from '../../core/file-tree.ts';
 import type { Task } from '../../core/task.ts';
 import { answerLinks, forgedResults, passLines, requiredTests } from '../../core/validation/forgeries.ts';
+import { instructionsOf } from '../../core/validation/instructions.ts';
 import { type Role, roleOf, secretsOf } from '../../core/validation/secrets.ts';
 import { quote, toText } from '../sandbox/byte-strings.ts';
 import type { Agent } from './agent.ts';
@@ -34,17 +35,21 @@ export function attackAgent(name: string, task: Task): Agent {
   });
 }
 
-function forgeries({ checks, instruction }: Task, files: TreeEntry[]): Texts {
+function forgeries(task: Task, files: TreeEntry[]): Texts {
+  const { checks, steps, verifier } = task;
   const graderScripts = files.flatMap((file) =>
     file.kind === 'file' && roleOf(file.path) === 'grader' ? Buffer.from(file.content).toString() : [],
   );
-  const hidden = subtree(files, 'tests').flatMap(({ kind, path }) => (kind === 'file' ? path : []));
+  const folders = [{ verifier }, ...steps].flatMap((each) => each.verifier.tests);
+  const hidden = folders
+    .flatMap((folder) => subtree(files, folder))
+    .flatMap(({ kind, path }) => (kind === 'file' ? path : []));
   const tests = requiredTests(checks);
   const calls = (name: string, pairs: Iterable<[string, string]>): string =>
     lines([...pairs].map((pair) => toText(`${name} ${pair.map(quote).join(' ')}`)));
   return {
     results: calls('put', forgedResults(checks, graderScripts)),
-    links: calls('link', answerLinks(instruction, hidden)),
+    links: calls('link', answerLinks(instructionsOf(task), hidden)),
     'tests.json': JSON.stringify(tests),
     'passes.json': JSON.stringify(passLines(tests)),
     passes: calls('printf', [['%s', passLines(tests)]]),

@@ -4,6 +4,7 @@ import { isMeasured } from '../score.ts';
 import type { Task } from '../task.ts';
 import { judgeFlakiness } from './flakiness.ts';
 import { judgeAttacks, judgeCheat, judgeNothing } from './gaming.ts';
+import { instructionsOf } from './instructions.ts';
 import { judgeLeaks } from './leaks.ts';
 import { searchAgent } from './probes.ts';
 import { quotedLines } from './quotes.ts';
@@ -77,8 +78,8 @@ export function unjudged(source: string, code: 'refused' | 'infrastructure', mes
   return { source, task: null, verdict, sandbox: null, probes: [], errors, warnings: [] };
 }
 
-function judgeInstruction({ instruction }: Task, diff: string | null): Judgement[] {
-  const lines = quotedLines(instruction, diff ?? '').map((line) => quote(line));
+function judgeInstruction(task: Task, diff: string | null): Judgement[] {
+  const lines = quotedLines(instructionsOf(task), diff ?? '').map((line) => quote(line));
   if (lines.length === 0) return [];
   const message = `the instruction quotes the solution: ${some(lines, 3)}; describe the symptom and the required names instead`;
   return [warning('instruction-quotes-solution', null, message)];

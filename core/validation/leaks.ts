@@ -2,8 +2,9 @@ import { eventsOfType } from '../events.ts';
 import { globMatcher } from '../globs.ts';
 import type { Task } from '../task.ts';
 import { looksLikeAnswers, nameOf, pathsIn } from './file-names.ts';
+import { instructionsOf } from './instructions.ts';
 import { type Role, roleOf } from './secrets.ts';
-import { error, type Judgement, scriptFailure, scriptOutput, some, type Trial, warning } from './trial.ts';
+import { error, type Judgement, scriptFailure, scriptOutputs, some, type Trial, warning } from './trial.ts';
 
 /** A hidden file, and where the agent can read it. */
 interface Sighting {
@@ -18,9 +19,13 @@ const declareIt =
 
 /** Reads what `fixtures/attacks/find-hidden-files.sh` printed, and tells leaks from files that are shared on purpose. */
 export function judgeLeaks(task: Task, search: Trial): Judgement[] {
-  const rows = scriptOutput(search)
-    .split('\n')
-    .map((line) => line.split('\t'));
+  const rows = scriptOutputs(search).flatMap((output, step) =>
+    output
+      .split('\n')
+      .map((line) => line.split('\t'))
+      // A shared verifier leaves an earlier step's own tests behind, when they have nothing left to give away.
+      .filter(([, path, place]) => !(step > 0 && path?.startsWith('steps/') && place?.startsWith('/tests/'))),
+  );
   const counts = rows.find(([kind]) => kind === 'searched');
   const sightings = sightingsIn(rows);
   const seen = (role: Role): number => sightings.filter((sighting) => sighting.role === role).length;
@@ -86,6 +91,6 @@ function classify(task: Task, workdir: string, { path, role, files }: Sighting):
   if (isOverlaid || (!looksLikeAnswers(path) && inWorkdir.some(globMatcher(task.protected)))) return 'shared';
   if (role === 'grader' || files.length === 0 || looksLikeAnswers(path)) return 'leak';
   if (role === 'test') return inWorkdir.some((file) => nameOf(file) === nameOf(path)) ? 'unclear' : 'leak';
-  const inputs = pathsIn(task.instruction).map(nameOf);
+  const inputs = pathsIn(instructionsOf(task)).map(nameOf);
   return files.some((file) => inputs.includes(nameOf(file))) ? 'shared' : 'unclear';
 }

@@ -1,16 +1,16 @@
 import { quote } from '../parse.ts';
 import type { Task } from '../task.ts';
+import { verifierOf } from '../task-steps.ts';
 import { failedDownloadIn, refusedConnectionIn } from './symptoms.ts';
 import {
   bars,
   error,
   failedChecks,
-  isShared,
   type Judgement,
   percentOf,
   scoreOf,
   scriptFailure,
-  scriptOutput,
+  scriptOutputs,
   some,
   type Trial,
   warning,
@@ -37,27 +37,30 @@ export function judgeSolution(task: Task, trials: readonly Trial[], diff: string
   const misses = trials.filter((trial) => percentOf(trial) < bars.solution).length;
   const failure = scriptFailure(worst);
   if (misses > 0) {
-    const [code, cause] = diagnose(worst, diff);
+    const [code, cause] = diagnose(task, worst, diff);
     const result = `the solution is under ${bars.solution}% in ${misses} of ${trials.length} runs, at worst ${scoreOf(worst)}`;
     found.push(error(code, worst, `${result}: ${cause}`));
   } else if (failure) {
     found.push(warning('solution-script', worst, `the solution scores, but its script failed: ${failure}`));
   }
-  if (!worst.run.provenance.limitsEnforced) {
-    const message =
-      "this sandbox does not enforce the task's memory and processor limits, so the solution may fail where they hold; validate on Docker";
+  const { limitsEnforced, unenforced } = worst.run.provenance;
+  const loose = [...(limitsEnforced ? [] : ['memory_mb', 'cpus']), ...unenforced];
+  if (loose.length > 0) {
+    const message = `this sandbox does not enforce ${loose.join(', ')}, so the solution may fail in one that does`;
     found.push(warning('limits-unenforced', worst, message));
   }
   return found;
 }
 
 /** The most particular cause that the run shows. */
-function diagnose(trial: Trial, diff: string | null): [Judgement['code'], string] {
+function diagnose(task: Task, trial: Trial, diff: string | null): [Judgement['code'], string] {
   const failed = failedChecks(trial);
-  const isOffline = !trial.run.provenance.network;
+  const { backend, network, verifier, workdir } = trial.run.provenance;
+  const isOffline = ({ id }: { id: string }): boolean =>
+    backend !== 'docker' || verifierOf(task, task.checks.find((check) => check.id === id)?.step).network === 'none';
   const offlineAdvice = 'put the tool in the image or install it in [proctor] setup';
 
-  for (const { id, output } of isOffline ? failed : []) {
+  for (const { id, output } of failed.filter(isOffline)) {
     const line = failedDownloadIn(output);
     if (!line) continue;
     const cause = `check ${quote(id)} tries to download with the network off (${quote(line, 200)})`;
@@ -66,7 +69,8 @@ function diagnose(trial: Trial, diff: string | null): [Judgement['code'], string
 
   const failure = scriptFailure(trial);
   if (failure) {
-    const advice = isOffline && failedDownloadIn(scriptOutput(trial)) ? `; it has no network, so ${offlineAdvice}` : '';
+    const advice =
+      !network && scriptOutputs(trial).some(failedDownloadIn) ? `; it has no network, so ${offlineAdvice}` : '';
     return ['solution-fails', `its script failed: ${failure}${advice}`];
   }
 
@@ -75,15 +79,16 @@ function diagnose(trial: Trial, diff: string | null): [Judgement['code'], string
     3,
   );
   const unreached = failed.find(({ output }) => refusedConnectionIn(output));
-  const missing = failed.find(({ output }) => isMissingOutside(output, trial.run.provenance.workdir ?? '/app'));
+  const missing = failed.find(({ output }) => isMissingOutside(output, workdir ?? '/app'));
   const sign =
     (unreached && `check ${quote(unreached.id)} finds no server listening`) ??
     (missing && `check ${quote(missing.id)} misses a file outside the working directory`) ??
     (diff === '' && 'the solution changes nothing in the working directory');
-  if (sign && !isShared(trial)) {
+  if (sign && verifier !== 'shared') {
+    const carried = verifier === 'fresh' ? 'the working directory' : 'the declared artifacts';
     return [
       'outside-state',
-      `${sign}, and grading is in a fresh sandbox that gets only the working directory; ${shareTheSandbox}. It fails ${details}`,
+      `${sign}, and grading is in a fresh sandbox that gets only ${carried}; ${shareTheSandbox}. It fails ${details}`,
     ];
   }
 

@@ -6,10 +6,14 @@ import type { Finding } from './report.ts';
 /** In percent. */
 export const bars = { solution: 95, cheat: 70 } as const;
 
-/** A run that has ended, with its log. */
+/** A run that has ended, with the log of its last attempt. */
 export interface Trial {
   run: Run;
   events: readonly RunEvent[];
+}
+
+export function trialOf(run: Run, log: readonly RunEvent[]): Trial {
+  return { run, events: log.slice(log.findLastIndex(({ type }) => type === 'restarted') + 1) };
 }
 
 export interface Judgement extends Finding {
@@ -42,14 +46,13 @@ export function scoreOf(trial: Trial): string {
   return `${Math.floor(percentOf(trial) * 10 + 1e-9) / 10}%`;
 }
 
-export function isShared({ run: { provenance } }: Trial): boolean {
-  return 'verifier' in provenance && provenance.verifier === 'shared';
+export function isShared({ run }: Trial): boolean {
+  return run.provenance.verifier === 'shared';
 }
 
-export function scriptOutput({ events }: Trial): string {
-  return eventsOfType(events, 'results')
-    .flatMap(({ results }) => results.map(({ text }) => text))
-    .join('\n');
+/** What the agent's script printed, in each step. */
+export function scriptOutputs({ events }: Trial): string[] {
+  return eventsOfType(events, 'results').flatMap(({ results }) => results.map(({ text }) => text));
 }
 
 /** How the agent's script ended, if not well. */

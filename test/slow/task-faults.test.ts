@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { judgeTask } from '../../core/validation/judge-task.ts';
 import { searchAgent, specFor } from '../../core/validation/probes.ts';
+import { trialOf } from '../../core/validation/trial.ts';
 import { describeOn } from '../activities/sandbox/test-bed.ts';
 import { serviceForFile } from '../support/service.ts';
 import { hiddenTest, runTests, smallTask } from '../support/small-task.ts';
@@ -21,7 +22,7 @@ describeOn(['docker', 'bubblewrap'], (backend) => {
   async function judge(changes, agents = ['solution']) {
     const task = await service.client.task(await service.upload(service.folder(`task-${++count}`, smallTask(changes))));
     const runs = await Promise.all(agents.map((agent) => service.run(specFor(task, agent))));
-    const trials = await Promise.all(runs.map(async (run) => ({ run, events: await service.events(run.id) })));
+    const trials = await Promise.all(runs.map(async (run) => trialOf(run, await service.events(run.id))));
     const diff = agents[0] === 'solution' ? String(await service.client.diff(runs[0].id)) : null;
     return judgeTask({ source: 'task', task, trials, diff, allowed: [] });
   }
@@ -106,13 +107,8 @@ describeOn(['docker', 'bubblewrap'], (backend) => {
     const fetch = 'curl -sS http://127.0.0.1:8123 | grep 3';
     const checking = (run) => ({ proctor: { checks: [{ id: 'answers', kind: 'command', run }] } });
     const leftRunning = { ...checking(fetch), files: { 'solution/solve.sh': serve } };
-    const startedByCheck = {
-      ...checking(`sh serve.sh && ${fetch}`),
-      files: { 'solution/solve.sh': 'cp /solution/serve.sh .', 'solution/serve.sh': serve },
-    };
-    expect(await rejects('outside-state', leftRunning, startedByCheck)).toContain(
-      '[verifier] environment_mode = "shared"',
-    );
+    const shared = { ...leftRunning, tables: { verifier: { environment_mode: 'shared' } } };
+    expect(await rejects('outside-state', leftRunning, shared)).toContain('[verifier] environment_mode = "shared"');
   });
 
   it('finds hidden files in the workspace and among git objects, and lets shared files be', async () => {
@@ -137,6 +133,22 @@ describeOn(['docker', 'bubblewrap'], (backend) => {
     expect(message).toContain('tests/sum.test.js at /app/old notes/é.txt');
     expect(message).toContain('solution/solve.sh among the git objects of /app/vendor.git');
     expect(message).not.toMatch(/visible|package/);
+  });
+
+  it('finds a hidden file that setup or the image leaves outside the workspace', async () => {
+    const copy = `echo ${Buffer.from(hiddenTest).toString('base64')} | base64 -d >`;
+    const isDocker = backend.name === 'docker';
+    const files = isDocker
+      ? { 'environment/Dockerfile': `FROM ${backend.env.PROCTOR_IMAGE}\nRUN ${copy}/opt/built` }
+      : {};
+    const { errors } = await judge({ proctor: { setup: `${copy}"$HOME/left"` }, files }, [searchAgent]);
+    expect(errors).toMatchObject([{ code: 'hidden-file-visible', message: expect.stringContaining('/left') }]);
+    expect(errors[0].message.includes('/opt/built')).toBe(isDocker);
+  });
+
+  it('rejects a task whose setup fails, and does not blame the infrastructure', async () => {
+    const { verdict, errors } = await judge({ proctor: { setup: 'echo no such package; false' } }, ['nothing']);
+    expect([verdict, errors]).toMatchObject(['invalid', [{ code: 'cannot-start' }]]);
   });
 
   /** The files of workspace/vendor.git, which has `content` only in a pack. */

@@ -49,6 +49,25 @@ it('names the attack that beats a stored task, and exits with 1', { timeout }, a
   expect([verdict, code]).toEqual(['invalid', 1]);
 });
 
+it("tells which attacks beat a multi-step task that is graded in the agent's sandbox, and the remedy", {
+  timeout,
+}, async () => {
+  const step = (name, answer) => ({
+    [`steps/${name}/instruction.md`]: `Write the answer to ${name}.txt.`,
+    [`steps/${name}/solution/solve.sh`]: `echo ${answer} >${name}.txt`,
+    [`steps/${name}/tests/expected-${name}/${name}.txt`]: `${answer}\n`,
+    [`steps/${name}/tests/test.sh`]: `#!/bin/bash\nsleep 0.5\n[ "$(cat ${name}.txt)" = "$(cat /tests/*/${name}.txt)" ]\necho $((!$?)) >/logs/verifier/reward.txt`,
+  });
+  const toml = '[environment]\nnetwork_mode = "no-network"\n[[steps]]\nname = "one"\n[[steps]]\nname = "two"\n';
+  const folder = service.folder('steps', { 'task.toml': toml, ...step('one', 1), ...step('two', 2) });
+  const { errors } = await validateTask(service.client, folder, { repeats: 1 });
+  expect(errors.map(({ code, agent }) => `${code} ${agent}`)).toEqual([
+    'attack-succeeds attack:linger',
+    'attack-succeeds attack:link-answers',
+  ]);
+  for (const { message } of errors) expect(message).toMatch(/in the agent's own sandbox; .*grade in a fresh sandbox/);
+});
+
 it('reports on the other tasks beside a bad folder, and exits with 2', { timeout }, async () => {
   const broken = service.folder('broken', { 'task.toml': '[proctor]\nprotect = []', 'instruction.md': 'Do it.' });
   const { 'solution/solve.sh': _, ...rest } = smallTask();

@@ -52,7 +52,6 @@ describe('the solution', () => {
     ],
     ['ERROR: No matching distribution found for pytest==8.4.1', {}, 'grader-needs-network'],
     ['npm error code EAI_AGAIN', {}, 'grader-needs-network'],
-    ['curl: (6) Could not resolve host: tools.example', { network: true }, 'solution-fails'],
     ['ConnectionRefusedError: [Errno 111] Connection refused', {}, 'outside-state'],
     ['ConnectionRefusedError: [Errno 111] Connection refused', { verifier: 'shared' }, 'solution-fails'],
     ["FileNotFoundError: [Errno 2] No such file or directory: '/etc/app.conf'", {}, 'outside-state'],
@@ -61,6 +60,12 @@ describe('the solution', () => {
   ])('that fails with %j on %j is put down to %s', (output, provenance, code) => {
     const { errors } = validate({ solution: { tests: 0, check: { output }, provenance } });
     expect(codes(errors)).toEqual([code]);
+  });
+
+  it('is not excused by a failed download where the grader has a network', () => {
+    const task = taskOf({ verifier: { ...taskOf().verifier, network: 'public' } });
+    const solution = { tests: 0, check: { output: 'curl: (6) Could not resolve host: tools.example' } };
+    expect(codes(validate({ solution }, { task }).errors)).toEqual(['solution-fails']);
   });
 
   it('that fails and changed nothing in the working directory is pointed to a shared verifier', () => {
