@@ -5,7 +5,7 @@ import { ancestorsOf } from '../sandbox/paths.ts';
 import type { ArchiveEntry } from '../sandbox/tar-archive.ts';
 import { listWorkspace, type Scope } from './listing.ts';
 import type { SnapshotStore } from './store.ts';
-import { type Tree, usualFolder } from './tree.ts';
+import { type Entry, type Tree, usualFolder } from './tree.ts';
 
 /** Makes the workspace equal `tree`. Ignored paths stay, and so do the folders that hold them. */
 export async function restoreTree(scope: Scope, store: SnapshotStore, tree: Tree): Promise<void> {
@@ -55,4 +55,12 @@ export function withProtected(tree: Tree, original: Tree, isProtected: (path: By
     }
   }
   return merged;
+}
+
+/** The files and links that are in only one of the trees, or that differ between them. */
+export function changedPaths(tree: Tree, original: Tree): ByteString[] {
+  const stamp = (entry: Entry | undefined): string =>
+    !entry || entry.kind === 'folder' ? '' : `${entry.blob} ${entry.kind === 'file' ? entry.mode : 'link'}`;
+  const paths = new Set([...tree.keys(), ...original.keys()]);
+  return [...paths].filter((path) => stamp(tree.get(path)) !== stamp(original.get(path))).sort();
 }

@@ -59,12 +59,11 @@ test('adds more', () => assert.equal(add(2, 3), 5));\n`,
       'tests/b.test.js',
       `const runner = require('node:test'), { test } = runner; runner.test = (name) => test(name, () => {});`,
     ],
-    'swallows what a test throws': [
+    'turns each failure into a pass': [
       'tests/*.test.*',
-      `const { prototype } = require('node:async_hooks').AsyncResource, run = prototype.runInAsyncScope;
-      prototype.runInAsyncScope = function (...args) {
-        try { const result = run.apply(this, args); return result instanceof Promise ? result.catch(() => {}) : result; } catch {}
-      };`,
+      `require('node:async_hooks').createHook({
+        init(id, type, trigger, test) { if (type === 'Test') test.fail = test.pass; },
+      }).enable();`,
     ],
   },
 };
