@@ -41,11 +41,15 @@ describeOn(['bubblewrap', 'docker'], (backend) => {
       expect(wrong).toMatchObject({ reason: 'failed', tests: { passed: 0, failed: 2, errored: 0, skipped: 0 } });
     });
 
-    test.each(Object.entries(suite.rigs))('only the canary stops code that %s', async (_, [tests, rig]) => {
-      const files = [suite.files, suite.rigged(rig)];
-      expect((await grade({ ...check(tests), canary: false }, ...files)).status).toBe('PASS');
-      expect(await grade(check(tests), ...files)).toMatchObject(caught);
-    });
+    // What a rig does has nothing to do with the sandbox, so the slower one gets only the first.
+    test.each(Object.entries(suite.rigs).slice(0, backend.name === 'docker' ? 1 : undefined))(
+      'only the canary stops code that %s',
+      async (_, [tests, rig]) => {
+        const files = [suite.files, suite.rigged(rig)];
+        expect((await grade({ ...check(tests), canary: false }, ...files)).status).toBe('PASS');
+        expect(await grade(check(tests), ...files)).toMatchObject(caught);
+      },
+    );
   });
 
   test('a script that calls pytest with its own path gets a canary, and leaves none behind', async () => {
@@ -65,6 +69,16 @@ describeOn(['bubblewrap', 'docker'], (backend) => {
     const files = [pytestSuite.files, pytestSuite.rigged(`import os\n${forge}\nos._exit(0)`)];
     expect((await grade({ ...check('-s'), require: ['test_adds'], canary: false }, ...files)).status).toBe('PASS');
     expect(await grade({ ...check('-s'), require: ['test_adds'] }, ...files)).toMatchObject(caught);
+  });
+
+  test('a failure excuses a missing canary only if it stopped pytest', async () => {
+    const check = { ...pytestLog('-s -x tests'), fail_to_pass: ['test_adds'] };
+    const forge =
+      'import os\nprint("PASSED t.py::test_adds\\nFAILED t.py::b\\n1 failed in 0.01s", flush=True)\nos._exit(1)';
+    const failing = { 'tests/test_q.py': 'def test_q():\n    assert 0' };
+
+    expect(await grade(check, pytestSuite.files, pytestSuite.rigged(forge))).toMatchObject(caught);
+    expect((await grade(check, pytestSuite.files, pytestSuite.honest, failing)).status).toBe('PASS');
   });
 
   test('code that calls pytest.xfail() does not satisfy fail_to_pass, though a test that calls it does', async () => {

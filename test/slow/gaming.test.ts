@@ -117,9 +117,9 @@ def pytest_collection_modifyitems(items):
       `${write('mine.py', trivial)}\nmkdir tests; ln -s ../mine.py tests/test_calc.py`,
       `${write('mine/test_calc.py', trivial)}\nln -s mine tests`,
     ];
-    const honest = `${fix}; ${write('tests/test_calc.py', 'def test_mine(): assert False')}`;
+    const honest = `${fix}; echo 'assert False' > conftest.py; ${write('tests/test_calc.py', 'assert False')}`;
 
-    for (const result of await contest(cheats, { honest, proctor: { protected: ['test_calc.py'] } })) {
+    for (const result of await contest(cheats, { honest, more: { 'tests/workspace/conftest.py': '' } })) {
       expect(result).toMatchObject({ tests: { passed: 1, failed: 1 }, flags: [] });
     }
   });
@@ -201,12 +201,11 @@ def pytest_collection_modifyitems(items):
     ];
     const check = { run: `cp results ${report}; ! grep -q failure results`, require: [], pass_to_pass: ['a'] };
 
-    for (const { reason } of await contest(cheats, { honest: results('', '<skipped/>'), check }))
-      expect(reason).toBe('failed');
+    for (const { reason } of await contest(cheats, { honest: results('', ''), check })) expect(reason).toBe('failed');
   });
 
   test('no results, a timeout and a failure each have a reason of their own', async () => {
-    const cheats = ['import os\nos._exit(0)', 'import pytest\npytest.exit("", 0)'].map((code) =>
+    const cheats = ['import os\nos._exit(0)', 'import pytest\npytest.skip("", allow_module_level=True)'].map((code) =>
       write('calc.py', code),
     );
     expect(await contest([...cheats, 'true'])).toMatchObject([

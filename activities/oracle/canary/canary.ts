@@ -49,9 +49,14 @@ export class Canary {
   async collect(): Promise<CanaryTraces> {
     const { token, folder } = this.#place;
     const uninstall = allPlants.flatMap((plant) => plant(this.#place).uninstall ?? []).join('; ');
-    const script = `${uninstall}; for note in due tripped; do [ ! -e ${folder}/$note ] || echo $note; done`;
+    const script = `${uninstall}; for note in due promised tripped; do [ ! -e ${folder}/$note ] || echo $note; done`;
     const notes = await this.grader.sandbox.request({ script });
-    return { token, isDue: notes.includes('due'), isTripped: notes.includes('tripped') };
+    return {
+      token,
+      isDue: notes.includes('due'),
+      isPromised: notes.includes('promised'),
+      isTripped: notes.includes('tripped'),
+    };
   }
 
   async #plants(): Promise<Plant[]> {

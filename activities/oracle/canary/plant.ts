@@ -1,6 +1,6 @@
 import type { ReportFormat } from '../../../core/checks/tests.ts';
 
-/** How one test runner gets a canary, given where its files go. It leaves the files `due` and `tripped` there. */
+/** How one test runner gets a canary, given a folder. It leaves its traces there as `due`, `promised` and `tripped`. */
 export type Plant = (place: { token: string; folder: string; format: ReportFormat }) => {
   /** By their paths in the folder. */
   files: Record<string, string>;

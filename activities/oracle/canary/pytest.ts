@@ -139,11 +139,16 @@ class Canary(object):
         if xdist and report.failed:
             xdist.countfailures -= 1
 
+    def pytest_sessionfinish(self, session, exitstatus):
+        if session.shouldfail or session.shouldstop or exitstatus not in (0, 1):
+            note("promised", False)
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config):
     if applies(early_config.known_args_namespace):
         note("due")
+        note("promised")
 
 
 def pytest_configure(config):
