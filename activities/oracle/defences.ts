@@ -19,7 +19,7 @@ const isCache = pathMatcher(['__pycache__', '.pytest_cache']);
 export async function defend(run: OpenRun, snapshot: string | undefined): Promise<{ tree: Tree; flags: Flag[] }> {
   const { task, status } = run;
   if (!status.snapshots) throw new Error('there is no snapshot to grade');
-  const [store, hidden] = [await run.snapshots(), await run.hiddenFiles()];
+  const [store, hidden] = [await run.snapshots(), subtree(await run.taskFiles(), 'tests')];
   const graded = snapshot ?? status.snapshots.last;
   const [start, submitted] = [await store.readTree(status.snapshots.first), await store.readTree(graded)];
   const isReplaced = overlayMatcher(task, hidden);
