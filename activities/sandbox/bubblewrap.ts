@@ -1,13 +1,10 @@
-import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { readdir, readFile } from 'node:fs/promises';
-import { join, posix, resolve } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { readdir } from 'node:fs/promises';
+import { posix, resolve } from 'node:path';
 import { mainService } from '../../core/compose/harbor.ts';
 import { InputError, messageOf, UnavailableError } from '../../core/errors.ts';
 import type { TreeEntry } from '../../core/file-tree.ts';
-import { withDeadline } from '../awake-clock.ts';
 import {
   assertPlainName,
   type Backend,
@@ -18,14 +15,14 @@ import {
   type Shell,
   type TreeRequest,
 } from './backend.ts';
-import { nullIfGone, SandboxFolder, type SandboxRecord } from './bubblewrap-folder.ts';
-import { findIsolation, type Isolation } from './bubblewrap-isolation.ts';
-import { findToolchains, isSystemPath, mountArguments, type Toolchains } from './bubblewrap-mounts.ts';
-import { copyRoot, homeFolder, makeRoot } from './bubblewrap-root.ts';
+import { nullIfGone, SandboxFolder } from './bubblewrap-folder.ts';
+import { findIsolation } from './bubblewrap-isolation.ts';
+import { findToolchains, isSystemPath, mountArguments } from './bubblewrap-mounts.ts';
+import { attempt, type Host, launch, stop, until } from './bubblewrap-process.ts';
+import { copyRoot, makeRoot } from './bubblewrap-root.ts';
 import { SavedRoots } from './bubblewrap-saved.ts';
 import { readRoot } from './bubblewrap-tree.ts';
 import { cgroupFolders, coversEveryLimit, createCgroups, findCgroupParents, removeCgroup } from './cgroups.ts';
-import { controlFolder, listeningInit, memoryMounts } from './shell-scripts.ts';
 
 export interface BubblewrapOptions {
   /** The path of the program. */
@@ -36,20 +33,8 @@ export interface BubblewrapOptions {
   hidden: string[];
 }
 
-interface Host {
-  toolchains: Toolchains;
-  isolation: Isolation;
-}
-
-const deadlineMs = 120_000;
-const checkEveryMs = 5;
-const sharedMemoryBytes = 64 * 1024 * 1024;
-
-/** Joins the cgroups before bubblewrap starts, so that no process of the sandbox is ever outside them. */
-const launchScript = `
-exec 2>"$1/log" 3>"$2"; shift 2
-while [ "$1" != -- ]; do echo $$ >"$1/cgroup.procs" || exit; shift; done
-shift; umask 022; exec "$@"`;
+/** A saved sandbox may hold gigabytes of dependencies. */
+const copyDeadlineMs = 30 * 60_000;
 
 export function bubblewrapBackend(options: BubblewrapOptions): Backend {
   return new BubblewrapBackend(options);
@@ -63,7 +48,7 @@ export async function probeBubblewrap(bwrap: string): Promise<string | null> {
 
 async function examineHost(bwrap: string): Promise<Host> {
   const toolchains = await findToolchains();
-  return { toolchains, isolation: await findIsolation(bwrap, toolchains) };
+  return { bwrap, toolchains, isolation: await findIsolation(bwrap, toolchains) };
 }
 
 class BubblewrapBackend implements Backend {
@@ -126,13 +111,16 @@ class BubblewrapBackend implements Backend {
     const record = { runId: spec.runId, token, cgroups: cgroupFolders(parents, token) };
     const root = await folder.create(record);
     const { image } = spec;
-    await attempt(`make the files of sandbox ${spec.name}`, (signal) =>
-      image
-        ? copyRoot(this.#saved.pathOf(image), root, host.toolchains, signal)
-        : makeRoot(root, host.isolation, folders),
+    await attempt(
+      `make the files of sandbox ${spec.name}`,
+      (signal) =>
+        image
+          ? copyRoot(this.#saved.pathOf(image), root, host.toolchains, signal)
+          : makeRoot(root, host.isolation, folders),
+      copyDeadlineMs,
     );
     await createCgroups(parents, token, spec);
-    await this.#launch(host, spec, folder, record);
+    await launch(host, { ...spec, hidden: [...this.#hidden(), ...spec.hidden] }, folder, record);
   }
 
   async connect(name: string, user?: string | null): Promise<Shell> {
@@ -208,60 +196,8 @@ class BubblewrapBackend implements Backend {
     assertPlainName(name);
     return new SandboxFolder(resolve(this.#options.folder, name));
   }
-
-  async #launch(host: Host, spec: SandboxSpec, folder: SandboxFolder, record: SandboxRecord): Promise<void> {
-    const { bwrap } = this.#options;
-    const scratch = [...memoryMounts, { path: '/dev/shm', bytes: sharedMemoryBytes }];
-    const command = [
-      ...[bwrap, ...host.isolation.options, '--info-fd', '3'],
-      ...['--bind', join(folder.path, record.token), '/', '--proc', '/proc', '--dev', '/dev'],
-      ...(await mountArguments(host.toolchains, [...this.#hidden(), ...spec.hidden])),
-      ...(spec.network ? ['--ro-bind-try', '/etc/resolv.conf', '/etc/resolv.conf'] : ['--unshare-net']),
-      ...scratch.flatMap(({ path, bytes }) => ['--perms', '1777', '--size', String(bytes), '--tmpfs', path]),
-      ...['--ro-bind', folder.control, controlFolder],
-      ...[...host.isolation.launcher, ...listeningInit],
-    ];
-    const args = ['-c', launchScript, 'sh', folder.path, folder.infoFile, ...record.cgroups, '--', ...command];
-    const env = { PATH: host.toolchains.searchPath, HOME: homeFolder, LANG: 'C.UTF-8' };
-
-    await attempt(`start sandbox ${spec.name}`, async (signal) => {
-      const child = spawn('/bin/sh', args, { cwd: '/', env, detached: true, stdio: 'ignore' });
-      let ended = false;
-      for (const event of ['exit', 'error']) child.on(event, () => (ended = true));
-      child.unref();
-      await until(() => ended || folder.isListening(), signal);
-      if (ended) throw new Error((await readFile(join(folder.path, 'log'), 'utf8')).trim());
-    });
-  }
 }
 
 function needsDocker(what: string): InputError {
   return new InputError(`bubblewrap cannot ${what}; use Docker`);
-}
-
-/** The first process of a pid namespace becomes a zombie only after the kernel has ended all the others. */
-async function stop(folder: SandboxFolder, signal: AbortSignal): Promise<void> {
-  const pid = await folder.livePid();
-  if (pid === null) return;
-  try {
-    process.kill(pid, 'SIGKILL');
-  } catch (error) {
-    nullIfGone(error);
-  }
-  await until(async () => {
-    const status = await readFile(`/proc/${pid}/status`, 'utf8').catch(nullIfGone);
-    return status === null || /^State:\s+[ZX]/m.test(status);
-  }, signal);
-}
-
-async function until(condition: () => boolean | Promise<boolean>, signal: AbortSignal): Promise<void> {
-  while (!(await condition())) await sleep(checkEveryMs, undefined, { signal });
-}
-
-async function attempt(what: string, work: (signal: AbortSignal) => Promise<void>): Promise<void> {
-  try {
-    await withDeadline({ ms: deadlineMs, what: 'it' }, work);
-  } catch (error) {
-    throw new UnavailableError(`bubblewrap could not ${what}: ${messageOf(error)}`, { cause: error });
-  }
 }

@@ -9,6 +9,7 @@ import { DeadlineError } from '../awake-clock.ts';
 import type { Build, Image } from './backend.ts';
 import { type Engine, EngineError, fullDisk, imageLabel } from './docker-engine.ts';
 import { findImage, type Progress } from './docker-images.ts';
+import { endOf } from './docker-streams.ts';
 import { contentAt } from './paths.ts';
 import { treeArchive } from './tar-archive.ts';
 
@@ -83,7 +84,7 @@ export async function buildImage(engine: Engine, recipe: Recipe, progress?: Prog
   const hear = ({ stream = '', error }: BuildEvent): void => {
     // Dockerode leaves what a step printed in base64.
     const text = /^[A-Za-z0-9+/]+=*\n$/.test(stream) ? Buffer.from(stream, 'base64').toString() : stream;
-    log = (log + text).slice(-logCharactersKept);
+    log = endOf(log + text, logCharactersKept);
     failure ??= error;
   };
   const build = async (docker: Docker, abortSignal: AbortSignal): Promise<void> => {
@@ -99,7 +100,7 @@ export async function buildImage(engine: Engine, recipe: Recipe, progress?: Prog
     if (!(error.cause instanceof DeadlineError)) throw error;
     failure = `it took more than its limit of ${seconds} s`;
   });
-  if (failure !== undefined) throw explain(recipe, failure, log.replaceAll('\0', '').toWellFormed().trim());
+  if (failure !== undefined) throw explain(recipe, failure, log.trim());
 
   const built = await findImage(engine, name);
   if (!built) throw new UnavailableError(`Docker has no image ${name} after its build; see the engine's log`);

@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { posix } from 'node:path';
-import { type Duplex, PassThrough, Readable } from 'node:stream';
-import { text } from 'node:stream/consumers';
+import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type Docker from 'dockerode';
 import { TooLargeError, UnavailableError } from '../../core/errors.ts';
@@ -9,10 +8,9 @@ import type { TreeEntry } from '../../core/file-tree.ts';
 import { DeadlineError, withDeadline } from '../awake-clock.ts';
 import { type CommandResult, SandboxLostError, type Shell, type TreeRequest } from './backend.ts';
 import { type Engine, type EngineError, longDeadlineMs, nullOn } from './docker-engine.ts';
+import { endOf, keepEnd, shellOn, unframe } from './docker-streams.ts';
 import { readArchive } from './read-archive.ts';
 import { treeArchive } from './tar-archive.ts';
-
-const outputCharactersKept = 32 * 1024;
 
 /** One container, whether or not it exists. */
 export class Container {
@@ -112,12 +110,7 @@ export class Container {
   /** Waits for a program. The engine cannot end one, so past `ms` it is left running and has no exit code. */
   async run(options: Docker.ExecCreateOptions, ms: number): Promise<CommandResult> {
     const { shell, exec } = await this.exec(options);
-    let output = '';
-    for (const stream of [shell.stdout, shell.stderr]) {
-      stream.setEncoding('utf8').on('data', (chunk: string) => {
-        output = (output + chunk.replaceAll('\0', '\uFFFD')).slice(-outputCharactersKept).toWellFormed();
-      });
-    }
+    const output = keepEnd(shell);
     try {
       const exitCode = await withDeadline({ ms, what: 'a command' }, async (signal) => {
         await once(shell.stdout, 'end', { signal });
@@ -127,9 +120,9 @@ export class Container {
           await sleep(20, undefined, { signal });
         }
       });
-      return { exitCode, output };
+      return { exitCode, output: output() };
     } catch (error) {
-      if (error instanceof DeadlineError) return { exitCode: null, output };
+      if (error instanceof DeadlineError) return { exitCode: null, output: output() };
       throw error;
     } finally {
       shell.close();
@@ -146,16 +139,11 @@ export class Container {
     const { Tty } = (await this.inspectOrLose()).Config;
     const output = await this.#call('read the output of', async (container, abortSignal, docker) => {
       const log = await container.logs({ stdout: true, stderr: true, tail: 30, abortSignal });
-      if (Tty) return Buffer.isBuffer(log) ? log.toString() : JSON.stringify(log);
-      const [framed, plain] = [Readable.from([log]), new PassThrough()];
-      docker.modem.demuxStream(
-        framed.on('end', () => plain.end()),
-        plain,
-        plain,
-      );
-      return text(plain);
+      if (!Tty) return unframe(docker, log);
+      // Dockerode parses any answer that happens to be JSON.
+      return Buffer.isBuffer(log) ? log.toString() : JSON.stringify(log);
     });
-    return output.replaceAll('\0', '\uFFFD').slice(-2000).toWellFormed().trim();
+    return endOf(output, 2000).trim();
   }
 
   /** Writes entries as root's, from `/`. The container need not have started. */
@@ -197,18 +185,4 @@ export class Container {
       ms,
     );
   }
-}
-
-/** Dockerode's demultiplexer never ends its outputs, so their end is taken from the socket. */
-function shellOn(docker: Docker, socket: Duplex): Shell {
-  const stdout = new PassThrough();
-  const stderr = new PassThrough();
-  docker.modem.demuxStream(socket, stdout, stderr);
-  socket.on('end', () => socket.destroy());
-  socket.on('error', () => socket.destroy());
-  socket.on('close', () => {
-    stderr.end();
-    stdout.end();
-  });
-  return { stdin: socket, stdout, stderr, close: () => socket.destroy() };
 }

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type Docker from 'dockerode';
 import { awakeMs } from '../awake-clock.ts';
 import type { CommandResult } from './backend.ts';
+import { endOf } from './docker-streams.ts';
 
 /** As an image holds it, with times in nanoseconds. */
 export type Health = Docker.HealthConfig & { StartInterval?: number };
@@ -29,7 +30,7 @@ export async function healthProblem(
     if (exitCode === 0) return null;
     if (awakeMs() >= startedBy && ++failures >= (health.Retries || 3)) {
       const ending = exitCode === null ? 'ran out of time' : `exited with ${exitCode}`;
-      return `never became healthy: its last check ${ending}\n${output.slice(-1000).toWellFormed()}`.trim();
+      return `never became healthy: its last check ${ending}\n${endOf(output, 1000)}`.trim();
     }
   }
 }
