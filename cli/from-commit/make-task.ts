@@ -6,14 +6,13 @@ import { type CommitTask, type Recipe, taskOf } from '../../core/from-commit/com
 import { Rejection, type RejectionReason } from '../../core/from-commit/rejection.ts';
 import { splitCommit } from '../../core/from-commit/split-commit.ts';
 import type { TestLists } from '../../core/from-commit/test-lists.ts';
-import { judgeTrials, requirePass, type Trial } from '../../core/from-commit/trials.ts';
 import type { Follower } from '../follow.ts';
 import { note, oneLine } from '../output.ts';
 import { type Repository, withoutCredentials } from '../repositories.ts';
 import { writeTaskFolder } from '../task-folder.ts';
 import { type Commit, compare, parentOf } from './commits.ts';
-import { Draft } from './draft.ts';
 import { fromMessage, fromModel, type Instruction } from './instruction.ts';
+import { measure } from './measure.ts';
 
 /** What is the same for every commit of one command. */
 export interface Batch {
@@ -59,8 +58,7 @@ async function makeTask(batch: Batch, commit: Commit, say: (text: string) => voi
   const repo = { url: withoutCredentials(repository.url), commit: parent };
   const task: CommitTask = { repo, split, recipe, reporting, instruction: `A trial of commit ${commit.id}.` };
   say('running its tests before and after the fix');
-  const lists = await measure(batch, task);
-  requirePass(await (await Draft.store(service, { ...task, lists })).run('solution'));
+  const lists = await measure(service, task, batch);
 
   const { failToPass, flaky } = lists;
   if (model) say(`asking ${model} for an instruction`);
@@ -80,22 +78,6 @@ async function makeTask(batch: Batch, commit: Commit, say: (text: string) => voi
   await writeTaskFolder(folder, taskOf({ ...task, repo: { ...repo, url }, instruction: text, metadata, lists }));
   say(`wrote ${folder}`);
   return { folder, ...lists, instruction };
-}
-
-/** One run of each side comes first, so that a commit that makes no task costs no more than that. */
-async function measure({ service, repeats, model }: Batch, task: CommitTask): Promise<TestLists> {
-  const draft = await Draft.store(service, task);
-  // A model that cannot be used must be refused now, and not after minutes of runs.
-  if (model) await service.client.submit({ task: draft.digest, model }, { dryRun: true });
-
-  const after: [Trial, ...Trial[]] = [await draft.run('solution')];
-  const before = [await draft.run('nothing')];
-  for (let round = 1; ; round += 1) {
-    const lists = judgeTrials({ before, after }, task.split.dependencies);
-    if (round === repeats) return lists;
-    after.push(await draft.run('solution'));
-    before.push(await draft.run('nothing'));
-  }
 }
 
 function nameOf({ url }: Repository): string {

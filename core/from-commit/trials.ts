@@ -44,10 +44,8 @@ export function judgeTrials({ before, after }: Trials, dependencies: readonly st
   return lists;
 }
 
-/** The last word, from a run of the solution against the two lists. */
-export function requirePass(trial: Trial): void {
-  if (trial.check.status === 'PASS') return;
-  throw new Rejection('solution-fails', `its own fix fails the task: ${trial.check.detail}`, evidenceOf(trial));
+export function failsItsOwnTask(proof: Trial): Rejection {
+  return new Rejection('solution-fails', `its own fix fails the task: ${proof.check.detail}`, evidenceOf(proof));
 }
 
 function evidenceOf({ run, output }: Trial): Rejection['evidence'] {

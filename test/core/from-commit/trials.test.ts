@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { testListsOf } from '../../../core/from-commit/test-lists.ts';
-import { judgeTrials, requirePass } from '../../../core/from-commit/trials.ts';
+import { judgeTrials } from '../../../core/from-commit/trials.ts';
 
 function trial(outcomes, detail = 'a detail') {
   const cases = Object.entries(outcomes);
@@ -62,10 +62,4 @@ test('blames new dependencies only when the fix fails without them', () => {
   expect(judge(before, trial({ a: 'passed', b: 'passed' }), files).failToPass).toEqual(['a']);
   const passing = trial({ a: 'passed' });
   expect(() => judge(passing, passing, files)).toThrow(rejection('no-fail-to-pass', 'from failing to passing'));
-});
-
-test('rejects a task that its own fix fails', () => {
-  expect(() => requirePass(trial({ a: 'failed' }, 'exited with 1'))).toThrow(
-    rejection('solution-fails', 'exited with 1'),
-  );
 });
