@@ -42,10 +42,12 @@ export async function startGrading(
   return resolutionOf(earlier ?? (await client.submit(spec)));
 }
 
-/** A run of the very same patch, task, image and oracle, so that the same command picks up where it was stopped. */
+/** A run of the same patch, task, image and oracle, so that the same command picks up where it was stopped. */
 async function earlierRun(client: Client, planned: Run): Promise<Run | undefined> {
+  // The id of a task's own image is not known until a run has it, so its name in the task has to do.
+  const { imageId } = planned.provenance;
   const identity = ({ key, spec, provenance }: Run): string =>
-    JSON.stringify([key, spec.patch, provenance.imageId, provenance.oracleVersion]);
+    JSON.stringify([key, spec.patch, imageId && provenance.imageId, provenance.oracleVersion]);
   const { items } = await client.runs({ task: planned.task.digest });
   return items.find((run) => identity(run) === identity(planned) && resolutionOf(run).outcome !== 'errored');
 }

@@ -131,10 +131,14 @@ describe.each(backends)('on $name', (backend) => {
     const flags = image ? [] : ['--no-image', '--repo', repo.folder];
     await service.json(['tasks', 'import', 'v5.json', '--out', 'v5', ...flags]);
     const model = await service.model(turns(bash(`git config core.fsmonitor 'sed -i s/-/+/ calc.py; false'`)));
-    const run = (...agent) => service.json(['run', `v5/${row.instance_id}`, ...agent]);
 
-    expect((await run('--agent', 'solution')).checks).toMatchObject([{ status: 'PASS', tests: { passed: 2 } }]);
-    expect((await run('--model', model.name)).checks).toMatchObject([{ status: 'FAIL', tests: { failed: 1 } }]);
+    file('gold.json', JSON.stringify([{ instance_id: row.instance_id, model_patch: row.patch }]));
+    const gradeGold = () => service.json(['predictions', 'grade', 'gold.json', `v5/${row.instance_id}`]);
+    const { items } = await gradeGold();
+    expect(items).toMatchObject([{ outcome: 'resolved', detail: '2 tests passed' }]);
+    expect((await gradeGold()).items).toEqual(items);
+    const run = await service.json(['run', `v5/${row.instance_id}`, '--model', model.name]);
+    expect(run.checks).toMatchObject([{ status: 'FAIL', tests: { failed: 1 } }]);
   });
 
   test('an exported run applies to the base commit, and grades the same', async () => {
