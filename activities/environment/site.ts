@@ -49,6 +49,7 @@ async function prepareSite(context: StepContext, environment: Environment): Prom
       hidden: await listTaskSources(db),
       user: composed?.main.user ?? null,
       runsEntrypoint: hasOwnImage(environment),
+      allowsSudo: hasOwnImage(environment),
       stack: composed?.stack,
     },
   };

@@ -71,7 +71,7 @@ function collectedFor({ events }: OpenRun, { snapshot, step }: Graded): string |
 
 /** As in Harbor, a hook that fails and an artifact that is absent only leave the verifier with less. */
 async function collect(
-  { signal }: StepContext,
+  { run, signal }: StepContext,
   held: HeldSandbox,
   verifier: Verifier,
   { step }: Graded,
@@ -84,6 +84,10 @@ async function collect(
     ...[...verifier.collect, ...verifier.artifacts].map(({ service }) => service),
   ]);
   for (const service of services) {
+    // A service's evidence is worth having only once the agent's processes can no longer reach it.
+    if (service !== mainService && verifier.mode === 'separate' && step === run.task.steps.at(-1)?.name) {
+      await held.root.run({ id: 'end-processes', command: 'kill -9 -1', timeoutMs: 60_000, signal });
+    }
     for (const [index, hook] of verifier.collect.entries()) {
       if (hook.service !== service) continue;
       const { command, seconds, user } = hook;

@@ -24,6 +24,8 @@ export interface SandboxSpec {
   keepOwners?: boolean;
   /** Starts the image's entrypoint on `sh -c "sleep infinity"`, and waits for the image's health check. */
   runsEntrypoint?: boolean;
+  /** Lets set-user-id programs work, for an image whose author has chosen what its users may do. */
+  allowsSudo?: boolean;
   /** Services to start beside the sandbox, which is their `main`. It implies `runsEntrypoint`. */
   stack?: Stack;
 }

@@ -51,7 +51,11 @@ export function envList(env: Record<string, string>): string[] {
   return Object.entries(env).map((pair) => pair.join('='));
 }
 
-export function confinement({ cpus, memoryMb }: Pick<SandboxSpec, 'cpus' | 'memoryMb'>): Docker.HostConfig {
+export function confinement({
+  cpus,
+  memoryMb,
+  allowsSudo,
+}: Pick<SandboxSpec, 'cpus' | 'memoryMb' | 'allowsSudo'>): Docker.HostConfig {
   const memoryBytes = Math.round((memoryMb ?? sandboxDefaults.memoryMb) * 1024 * 1024);
   return {
     Memory: memoryBytes,
@@ -59,7 +63,7 @@ export function confinement({ cpus, memoryMb }: Pick<SandboxSpec, 'cpus' | 'memo
     CpuPeriod: cpuPeriod,
     CpuQuota: Math.round((cpus ?? sandboxDefaults.cpus) * cpuPeriod),
     PidsLimit: sandboxDefaults.processes,
-    SecurityOpt: ['no-new-privileges'],
+    SecurityOpt: allowsSudo ? [] : ['no-new-privileges'],
     CapDrop: ['MKNOD', 'NET_RAW'],
   };
 }

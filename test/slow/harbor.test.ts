@@ -63,9 +63,11 @@ describe.each(backends.filter(({ name }) => name === 'docker'))('a Harbor task',
   test('has its own user and network for the agent and for the verifier', async () => {
     await solve({
       'task.toml': 'agent = { user = "dev", network_mode = "no-network" }\nverifier.user = "judge"',
-      'environment/Dockerfile': `${from}RUN useradd -m dev && useradd -m judge && mkdir -m 700 /app /app/vault && chown dev /app && chmod 755 /app`,
-      'solution/solve.sh': `id -un >who; ls vault || touch locked-out; ${online} || touch offline`,
-      'tests/test.sh': reward(`[ "$(cat who) $(id -un)" = "dev judge" -a -f locked-out -a -f offline ] && ${online}`),
+      'environment/Dockerfile': `${from}RUN useradd -m dev && useradd -m judge && mkdir -m 700 /app /app/vault && chown dev /app && chmod 755 /app\nRUN cp /usr/bin/id /as-root && chmod u+s /as-root`,
+      'solution/solve.sh': `echo $(id -un) $(/as-root -un) >who; ls vault || touch locked-out; ${online} || touch offline`,
+      'tests/test.sh': reward(
+        `[ "$(cat who) $(id -un)" = "dev root judge" -a -f locked-out -a -f offline ] && ${online}`,
+      ),
     });
   });
 
@@ -82,7 +84,7 @@ describe.each(backends.filter(({ name }) => name === 'docker'))('a Harbor task',
     await solve({
       'task.toml': `artifacts = [{ source = "/tmp/requests", service = "web" }]
         environment.network_mode = "no-network"
-        [verifier]\nenvironment_mode = "separate"\ncollect = [{ service = "web", command = "cp /tmp/log /tmp/requests" }]`,
+        [verifier]\nenvironment_mode = "separate"\ncollect = [{ service = "web", command = "sleep 0.3; cp /tmp/log /tmp/requests; sleep 0.5; cmp /tmp/log /tmp/requests || rm /tmp/requests" }]`,
       'environment/Dockerfile': from,
       'environment/docker-compose.yaml': JSON.stringify({
         services: {
@@ -90,11 +92,12 @@ describe.each(backends.filter(({ name }) => name === 'docker'))('a Harbor task',
           web: {
             image: env.PROCTOR_IMAGE,
             command: ['sh', '-c', 'python3 -m http.server 80 2>/tmp/log'],
-            healthcheck: { test: 'curl -s localhost', interval: '200ms', retries: 100 },
+            healthcheck: { test: 'grep -q :0050 /proc/net/tcp', interval: '200ms', retries: 100 },
           },
         },
       }),
-      'solution/solve.sh': 'curl -s web/ordered; touch /tmp/mine',
+      'solution/solve.sh':
+        'curl -s web/ordered; touch /tmp/mine; (while sleep 0.1; do curl -s web/late; done) >/dev/null &',
       'tests/Dockerfile': `${from}COPY . /tests`,
       'tests/test.sh': reward('grep -q ordered /tmp/requests && test ! -e /tmp/mine'),
     });
