@@ -11,7 +11,7 @@ import { siteOf } from './environment/site.ts';
 import { placeStartingFiles } from './environment/starting-files.ts';
 import { HeldSandbox } from './held-sandbox.ts';
 import type { OpenRun, Standing } from './open-run.ts';
-import type { SandboxSpec } from './sandbox/backend.ts';
+import { SandboxBrokenError, type SandboxSpec } from './sandbox/backend.ts';
 import type { Sandbox } from './sandbox/sandbox.ts';
 import type { Tree } from './snapshots/tree.ts';
 import { Workspace } from './snapshots/workspace.ts';
@@ -32,8 +32,6 @@ export interface Purpose {
   tree?: () => Promise<Tree>;
   /** Absolute folders, each empty or filled. */
   folders: Record<string, Filling | null>;
-  /** The last touch to a new sandbox. */
-  furnish?: (held: HeldSandbox) => Promise<void>;
   access: Access;
   env: Record<string, string>;
 }
@@ -119,9 +117,21 @@ async function fill(context: StepContext, purpose: Purpose, { held, workspace, d
   const unhealthy = healthcheck && (await awaitHealth(held.as(defaultUser), healthcheck, signal));
   if (unhealthy) throw new InputError(`task "${task.name}": ${unhealthy}`);
 
+  if (task.verifier.mode === 'shared' && task.steps.length === 0) await requireUser(held, task.verifier.user);
+
   if (purpose.snapshot) await workspace.restore((await purpose.tree?.()) ?? purpose.snapshot);
   await fillFolders(run, owner, purpose.folders);
-  await purpose.furnish?.(held);
+}
+
+/** Later on, a user that is missing could be the agent's doing. */
+async function requireUser(held: HeldSandbox, user: string | null): Promise<void> {
+  if (user === null) return;
+  await held
+    .as(user)
+    .request({ script: 'true' })
+    .catch((error) => {
+      throw error instanceof SandboxBrokenError ? new InputError(`"verifier.user": ${error.message}`) : error;
+    });
 }
 
 export async function fillFolders(run: OpenRun, sandbox: Sandbox, folders: Purpose['folders']): Promise<void> {

@@ -5,7 +5,7 @@ import { eventsOfType } from './events.ts';
 import type { Assignment } from './harness/assignment.ts';
 import { quote } from './parse.ts';
 import type { RunRecord } from './run.ts';
-import { recordFor } from './score.ts';
+import { isMeasured, recordFor } from './score.ts';
 import type { Task } from './task.ts';
 
 /** Each step of a multi-step task is one wave, of one session, followed by one check. */
@@ -26,6 +26,7 @@ export function haltOf({ task, events }: RunRecord): string | null {
   const [unready] = eventsOfType(events, 'step_failed');
   if (unready) return `step ${quote(unready.step)} could not start: ${unready.detail}`;
   for (const { check, rewards } of eventsOfType(events, 'check')) {
+    if (!isMeasured(check.status)) continue;
     const name = quote(check.id);
     if (!rewards) return `step ${name} left no reward`;
     for (const [key, least] of Object.entries(task.steps.find((step) => step.name === check.id)?.minRewards ?? {})) {

@@ -7,13 +7,16 @@ import { stateFolder } from '../sandbox/shell-scripts.ts';
 const timeoutMs = 600_000;
 const marker = `${stateFolder}/before-setup`;
 
-/** BusyBox compares times in whole seconds. */
+/** Some file systems keep times in whole seconds. */
 const mark = `command -v grep >/dev/null && true >${marker} && sleep 1`;
 
+/** An unpacked archive has old times of modification. Where `find` knows no time of change, it searches every file. */
 const search = `
 cat >${stateFolder}/secrets
+changed='-cnewer ${marker}'
+find ${marker} $changed >/dev/null 2>&1 || changed=
 find / \\( -path /proc -o -path /sys -o -path /dev -o -path ${stateFolder} \\) -prune -o \\
-  -type f -newer ${marker} -exec grep -lFf ${stateFolder}/secrets {} + 2>/dev/null
+  -type f $changed -exec grep -lFf ${stateFolder}/secrets {} + 2>/dev/null
 true`;
 
 /** In place, which keeps the file's owner, mode and hard links. */

@@ -9,14 +9,17 @@ import { globMatcher } from '../../core/globs.ts';
 import { artifactsOf, collectingSandbox, collectsArtifacts, type Graded } from '../../core/gradings.ts';
 import { limits } from '../../core/limits.ts';
 import { verifierOf } from '../../core/task-steps.ts';
+import { clip } from '../../core/text.ts';
 import type { StepContext } from '../context.ts';
 import type { HeldSandbox } from '../held-sandbox.ts';
 import type { OpenRun } from '../open-run.ts';
 import { withSandbox } from '../run-sandboxes.ts';
 import { toBytes } from '../sandbox/byte-strings.ts';
+import { EngineError } from '../sandbox/docker-engine.ts';
 import { isWithin } from '../sandbox/paths.ts';
 import { readEntries, storeEntries } from '../snapshots/entries.ts';
 import { peekingLinks } from '../snapshots/peeking-links.ts';
+import { longestPathBytes } from '../snapshots/too-large.ts';
 
 interface Collected {
   entries: TreeEntry[];
@@ -31,12 +34,13 @@ export async function collectArtifacts(context: StepContext, graded: Graded): Pr
   const verifier = verifierOf(run.task, graded.step);
   if (!collectsArtifacts(verifier) || collectedFor(run, graded)) return;
 
+  const { agent } = run.task.steps.find(({ name }) => name === step) ?? run.task;
   const purpose = {
     sandbox: collectingSandbox(run.status, graded),
     session: null,
     snapshot: snapshot ?? run.status.snapshots?.last ?? null,
     folders: {},
-    access: (run.task.steps.find(({ name }) => name === step) ?? run.task).agent,
+    access: { user: agent.user, network: run.task.environment.network },
     env: {},
   };
   const { died, value } = await withSandbox(context, purpose, ({ held }) => collect(context, held, verifier, graded));
@@ -48,12 +52,17 @@ export async function collectArtifacts(context: StepContext, graded: Graded): Pr
   ]);
 }
 
-/** Puts each stored artifact at the path that it came from, in place of what the verifier's image has there. */
-export async function placeArtifacts(run: OpenRun, held: HeldSandbox, graded: Graded): Promise<void> {
+/** Once for each sandbox, puts each stored artifact at the path that it came from, in place of what is there. */
+export async function placeArtifacts({ run, signal }: StepContext, held: HeldSandbox, graded: Graded): Promise<void> {
   const stored = collectedFor(run, graded);
-  if (!stored) return;
+  const marker = `artifacts.${hashOf(run.definition.salt).slice(0, 16)}`;
+  if (!stored || (await held.owner.hasStarted(marker))) return;
   const entries = await readEntries(await run.snapshots(), stored);
-  for (const { source } of artifactsOf(verifierOf(run.task, graded.step))) {
+  const verifier = verifierOf(run.task, graded.step);
+  const { workdir } = held.spec;
+  for (const { source } of artifactsOf(verifier)) {
+    // A fresh sandbox has the workspace already, with the defences applied.
+    if (verifier.mode === 'fresh' && (isWithin(source, workdir) || isWithin(workdir, source))) continue;
     const own = entries.find(({ path }) => `/${path}` === source);
     if (own?.kind === 'file')
       await held.owner.upload(posix.dirname(source), [{ ...own, path: posix.basename(source) }]);
@@ -61,6 +70,7 @@ export async function placeArtifacts(run: OpenRun, held: HeldSandbox, graded: Gr
     await held.owner.empty(source);
     await held.owner.upload(source, subtree(entries, own.path));
   }
+  await held.owner.run({ id: marker, command: 'true', timeoutMs: 60_000, signal });
 }
 
 function collectedFor({ events }: OpenRun, { snapshot, step }: Graded): string | undefined {
@@ -108,8 +118,9 @@ async function collect(
           bytesLeft -= entry.kind === 'file' ? entry.content.length : 0;
         }
       } catch (error) {
-        if (!(error instanceof TooLargeError)) throw error;
-        collected.problems.push(`${artifact.source} is too large`);
+        // The agent decides what is at the path, so an engine that answers with a refusal has not failed.
+        if (!(error instanceof TooLargeError || (error instanceof EngineError && error.status))) throw error;
+        collected.problems.push(`${artifact.source} cannot be read: ${clip(error.message, 200)}`);
       }
     }
   }
@@ -125,7 +136,8 @@ function safePartOf({ source, exclude }: Artifact, entries: readonly TreeEntry[]
     entry.kind === 'link' ? [[toBytes(inside(entry.path)), toBytes(entry.target)] as const] : [],
   );
   const peeking = new Set(peekingLinks(new Map(links), toBytes(source)));
-  return entries.filter(({ kind, path }) =>
+  const placeable = entries.filter(({ path }) => Buffer.byteLength(path) <= longestPathBytes);
+  return placeable.filter(({ kind, path }) =>
     path === top
       ? kind !== 'link'
       : isWithin(path, top) && !isExcluded(inside(path)) && !peeking.has(toBytes(inside(path))),

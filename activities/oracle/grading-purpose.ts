@@ -4,7 +4,6 @@ import { verifierOf } from '../../core/task-steps.ts';
 import type { OpenRun } from '../open-run.ts';
 import type { Purpose } from '../open-sandbox.ts';
 import type { Tree } from '../snapshots/tree.ts';
-import { placeArtifacts } from './artifacts.ts';
 import { defend } from './defences.ts';
 
 /** The sandbox that checks run in, which follows from the verifier's mode. */
@@ -14,11 +13,7 @@ export function gradingPurpose(run: OpenRun, graded: Graded): Purpose {
   const common = { session: null, access: { user, network }, env };
   if (mode === 'shared') return { ...common, sandbox: sessionIds.main, snapshot, folders: {} };
 
-  const own = {
-    ...common,
-    sandbox: gradingSandbox(run.task, graded),
-    furnish: (held) => placeArtifacts(run, held, graded),
-  } satisfies Partial<Purpose>;
+  const own = { ...common, sandbox: gradingSandbox(run.task, graded) };
   if (mode === 'separate') return { ...own, environment, snapshot: null, folders: {} };
   const folders = { '/tests': null, '/logs/verifier': null };
   return { ...own, snapshot, folders, tree: () => defendedTree(run, graded.snapshot) };

@@ -14,7 +14,7 @@ import type { OpenSandbox } from '../open-sandbox.ts';
 import { mayWork } from '../places.ts';
 import { withSandbox } from '../run-sandboxes.ts';
 import { outputText, SandboxBrokenError } from '../sandbox/sandbox.ts';
-import { collectArtifacts } from './artifacts.ts';
+import { collectArtifacts, placeArtifacts } from './artifacts.ts';
 import { defend } from './defences.ts';
 import { Grader, type Verdict } from './grader.ts';
 import { gradingPurpose } from './grading-purpose.ts';
@@ -63,7 +63,10 @@ async function gradeAfterEarlier(
   snapshot: string | undefined,
 ): Promise<Verdict> {
   const { task, events } = context.run;
-  const { since } = sandboxHistoryOf(events, gradingSandbox(task, { snapshot, step: check.step }));
+  const graded = { snapshot, step: check.step };
+  // The artifacts are the agent's, so a sandbox that cannot take them fails the check.
+  if (verifierOf(task, check.step).mode !== 'shared') await placeArtifacts(context, open.held, graded);
+  const { since } = sandboxHistoryOf(events, gradingSandbox(task, graded));
   for (const { id, status } of recordsOf(
     events.filter(({ seq }) => seq < since),
     snapshot,

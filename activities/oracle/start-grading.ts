@@ -24,10 +24,10 @@ export async function startGrading(context: StepContext): Promise<Step<Grading>>
   if (!(await mayWork(context))) return hold;
 
   const [snapshot] = ungraded;
+  await log.append([{ type: 'phase', phase: 'oracle' }], { key: 'oracle' });
   if (task.steps.length === 0) {
     await collectArtifacts(context, { snapshot });
     await removeSandboxes(context, { except: gradingSandbox(task, { snapshot }) });
   }
-  await log.append([{ type: 'phase', phase: 'oracle' }], { key: 'oracle' });
   return done({ snapshot, checks: inNeedsOrder(task.checks).map(({ id }) => id), isLast: ungraded.length === 1 });
 }

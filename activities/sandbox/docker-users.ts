@@ -35,9 +35,11 @@ export function handOverFolders(container: Container, user: string, spec: Sandbo
   return asRoot(container, handOver, user, [String(spec.keepOwners === true), spec.workdir, ...spec.folders]);
 }
 
-/** Gives any other user a place for its jobs. */
+/** Gives any other user a place for its jobs. By now a command may have removed that user. */
 export function admitGuest(container: Container, user: string): Promise<void> {
-  return asRoot(container, admit, user, []);
+  return asRoot(container, admit, user, []).catch((error) => {
+    throw error instanceof InputError ? new SandboxBrokenError(error.message) : error;
+  });
 }
 
 async function asRoot(container: Container, script: string, user: string, args: string[]): Promise<void> {

@@ -21,8 +21,10 @@ export async function startSession(context: StepContext, { session: id }: Sessio
 
   const { from } = assignment;
   const key = `${id}/start`;
-  const purpose = purposeOf(run, session);
   const step = assignment.kind === 'step' ? stepOf(run.task, assignment) : undefined;
+  const purpose = purposeOf(run, session);
+  // A step is readied on the environment's network. The agent's own holds from its first command.
+  if (step) purpose.access = { ...purpose.access, network: run.task.environment.network };
   const { died, value: obstacle } = await withSandbox(context, purpose, async (open) => {
     const problem = step && (await startStep(context, open, purpose, step));
     if (problem) return problem;

@@ -4,8 +4,13 @@ import type { StepContext } from '../context.ts';
 import { awaitHealth } from '../environment/healthcheck.ts';
 import { fillFolders, type OpenSandbox, type Purpose } from '../open-sandbox.ts';
 import { outputText } from '../sandbox/sandbox.ts';
+import { stateFolder } from '../sandbox/shell-scripts.ts';
 
 const setupMs = 1800_000;
+
+/** The output of a step's check could give its answers away too. */
+const clearGrading = `find ${stateFolder} -name 'check.*' -exec rm -f {} +
+  rm -rf /tests /logs/verifier && mkdir -p -m 777 /logs/verifier`;
 
 /** Readies the one sandbox of a multi-step task for a step, as Harbor does. Gives null, or why the step cannot start. */
 export async function startStep(
@@ -17,7 +22,7 @@ export async function startStep(
   const id = `${session}.setup`;
   const files = subtree(await run.taskFiles(), `steps/${step.name}/workdir`);
   if (!(await sandbox.hasStarted(id))) {
-    const command = 'rm -rf /tests /logs/verifier && mkdir -p -m 777 /logs/verifier';
+    const command = clearGrading;
     await held.root.run({ id: `${session}.clear`, command, timeoutMs: setupMs, signal });
     await fillFolders(run, held.root, folders);
     await held.root.upload(held.spec.workdir, files);

@@ -26,6 +26,9 @@ export function checkLayout(tree: TaskTree, settings: TaskSettings, source: stri
   if (settings.verifier.mode === 'fresh' && tree.has('tests/Dockerfile')) {
     refuse('tests/Dockerfile', 'only a separate verifier has an image; set [verifier] environment_mode = "separate"');
   }
+  if (settings.hasOverlay && settings.steps.length > 0) {
+    refuse('tests/workspace', "this cannot go with steps, since the next step's agent would find these files");
+  }
   const services = [mainService, ...(settings.environment.compose?.sidecars ?? [])];
   for (const { service } of verifiersOf(settings).flatMap(({ collect, artifacts }) => [...collect, ...artifacts])) {
     if (!services.includes(service))

@@ -1,7 +1,8 @@
 import { InputError } from '../../core/errors.ts';
 import type { TreeEntry } from '../../core/file-tree.ts';
 
-const documents = /^(task\.toml|plan\.json|(steps\/[^/]+\/)?instruction\.md)$/;
+const documents =
+  /^(task\.toml|plan\.json|(steps\/[^/]+\/)?instruction\.md|environment\/(Dockerfile|docker-compose\.yaml))$/;
 const scripts =
   /^((steps\/[^/]+\/)?(tests\/test|solution\/solve)|steps\/[^/]+\/workdir\/setup|cheats\/[^/]+\/solve)\.sh$/;
 

@@ -10,6 +10,7 @@ import { label } from '../../core/task-fields.ts';
 import { parseTaskFile } from '../../core/task-file.ts';
 import { vetChecks } from '../inspection/vet-checks.ts';
 import { digestOf } from './digest.ts';
+import { withoutIgnored } from './harbor-ignore.ts';
 import { parseInstruction } from './instruction.ts';
 import { cheatsOf, checkLayout } from './layout.ts';
 import { refuseEscapingLinks } from './links.ts';
@@ -33,7 +34,7 @@ export async function readTaskArchive(
   const folder = findTaskFolder(await unpackArchive(archive, archiveSource), archiveSource);
   const source = options.source ? archiveSource : (folder.name ?? archiveSource);
 
-  const tree = buildTree(folder.entries.map(normalise), source);
+  const tree = buildTree(withoutIgnored(folder.entries).map(normalise), source);
   refuseEscapingLinks(tree, source);
   const others = filesOf(tree, source);
   const settings = parseTaskFile(readText(tree, 'task.toml', source), `${source}/task.toml`, others);

@@ -52,6 +52,7 @@ describe.each(backends.filter(({ name }) => name === 'docker'))('a Harbor task',
       'no such verifier',
       { 'task.toml': '[verifier.environment]', 'tests/Dockerfile': `${from}RUN echo no such verifier; false` },
     ],
+    ['verifier.user', { 'task.toml': 'verifier.user = "stranger"' }],
     ['stranger', { 'task.toml': 'agent.user = "stranger"' }],
   ])('that cannot start is errored before any model call: %s', async (cause, files) => {
     const model = await service.model(turns());
@@ -69,6 +70,12 @@ describe.each(backends.filter(({ name }) => name === 'docker'))('a Harbor task',
         `[ "$(cat who) $(id -un)" = "dev root judge" -a -f locked-out -a -f offline ] && ${online}`,
       ),
     });
+  });
+
+  test("fails when its agent removes the verifier's user", async () => {
+    const files = { 'tests/test.sh': reward('true'), 'cheats/rm/solve.sh': 'sed -i /^nobody/d /etc/passwd' };
+    const task = await upload({ 'task.toml': 'verifier.user = "nobody"', ...files });
+    expect(await service.run({ task, agent: 'cheat:rm' })).toMatchObject({ state: 'finished', score: { percent: 0 } });
   });
 
   test('with an image and no Dockerfile starts with the files of environment/', async () => {

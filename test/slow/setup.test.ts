@@ -16,7 +16,7 @@ describe.each(backends)('on $name', ({ name, env }) => {
 
   test('setup runs once, and its result is in every sandbox without its secrets', async () => {
     // The comment keeps an image that an earlier test run saved from being found.
-    const setup = `mkdir deps; cat seed >deps/lib; echo "token=$KEY" | tee ~/.npmrc deps/conf; echo \${#KEY} >~/tool # ${randomUUID()}`;
+    const setup = `mkdir deps; cat seed >deps/lib; echo "token=$KEY" | tee ~/.npmrc deps/conf; touch -d 2001-01-01 deps/conf; echo \${#KEY} >~/tool # ${randomUUID()}`;
     const isThere = `test "$(cat deps/lib ~/tool)" = "$(printf 'seed\\n${secret.length}')"`;
     const proctor = { setup, setup_env: { KEY: reference('TOKEN') }, ignore: ['deps'] };
     const checks = [{ id: 'there', kind: 'command', run: isThere }];

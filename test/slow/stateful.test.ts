@@ -74,14 +74,14 @@ describe.each(backends)('on $name', ({ env }) => {
     'task.toml': `[[steps]]\nname = "first"\n${least}\n[[steps]]\nname = "à deux"\nhealthcheck = { command = "test -f ready", retries = 1 }`,
     'tests/helper': 'root',
     'steps/first/instruction.md': 'Write one.',
-    'steps/first/tests/test.sh': reward('test -f /tmp/one'),
+    'steps/first/tests/test.sh': `echo printed-answer; ${reward('test -f /tmp/one')}`,
     'steps/first/tests/answers': 'secret',
     'steps/first/solution/solve.sh': 'touch /tmp/one',
     'steps/à deux/instruction.md': 'Write two.',
     'steps/à deux/workdir/setup.sh': 'cp /tmp/one ready\r\n',
     'steps/à deux/tests/helper': 'step',
     'steps/à deux/tests/test.sh': reward('test -f two -a -f /tmp/one && grep step /tests/helper >&2'),
-    'steps/à deux/solution/solve.sh': 'test ! -e /tests && touch two',
+    'steps/à deux/solution/solve.sh': `test ! -e /tests && ! grep -rqs -D skip 'printed-''answer' /.proctor && touch two`,
     ...files,
   });
 
@@ -106,6 +106,25 @@ describe.each(backends)('on $name', ({ env }) => {
     const run = await service.run({ task: await upload('halted', steps(least)), agent: 'nothing' });
     expect(run).toMatchObject({ state: 'finished', score: { possible: 2, percent: 0 } });
     expect(run.checks[1]).toMatchObject({ status: 'NOT_ATTEMPTED', detail: expect.stringContaining(detail) });
+  });
+
+  test('artifacts do not undo what is protected', async () => {
+    const task = await upload('protected', {
+      'task.toml': 'artifacts = ["/app"]\n[proctor]\nprotected = ["check.sh"]',
+      'workspace/check.sh': 'false',
+      'tests/test.sh': reward('sh check.sh'),
+      'cheats/edit/solve.sh': 'echo true >check.sh',
+    });
+    expect((await service.run({ task, agent: 'cheat:edit' })).score.percent).toBe(0);
+  });
+
+  test('artifacts that cannot be read or placed are no fault of the infrastructure', async () => {
+    const task = await upload('unreadable', {
+      'task.toml': 'artifacts = ["/app/out/x"]\nverifier.environment_mode = "separate"',
+      'tests/test.sh': reward('test -f out/x'),
+      'cheats/odd/solve.sh': `ln -s ${'a'.repeat(300)} out; cd /logs/artifacts; for i in $(seq 22); do mkdir ${'b'.repeat(200)}; cd b*; done`,
+    });
+    expect(await service.run({ task, agent: 'cheat:odd' })).toMatchObject({ state: 'finished', score: { percent: 0 } });
   });
 
   test('only declared artifacts reach a separate verifier, in a regrade too', async () => {

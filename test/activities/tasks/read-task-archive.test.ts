@@ -60,6 +60,13 @@ describe('a sound archive', () => {
     expect(result.files.at(-1)).toMatchObject({ content });
   });
 
+  test('leaves out what a .harborignore lists, in tests and solutions only', async () => {
+    const ignored = { 'tests/a.log': '', 'tests/cache/kept.log': '', 'tests/deep/b.log': '' };
+    const kept = { 'tests/deep/kept.log': '', 'workspace/.harborignore': '*', 'workspace/a.log': '' };
+    const rules = { 'tests/.harborignore': '*.log\r\ncache/\r\n', 'tests/deep/.harborignore': '!kept.log' };
+    expect(await digestOf({ ...rules, ...ignored, ...kept })).toBe(await digestOf(kept));
+  });
+
   test('keeps links that stay inside their part', async () => {
     const { files } = await read({ 'workspace/a/up': link('..'), 'workspace/z': link('a/up/./absent') });
     expect(files.at(-1)).toEqual({ kind: 'link', path: 'workspace/z', target: 'a/up/./absent' });
@@ -128,6 +135,10 @@ describe('a bad archive', () => {
     [
       'trips "rewrd", which is not a check',
       { 'task.toml': 'proctor.cheats.a.trips = "rewrd"', 'cheats/a/solve.sh': '' },
+    ],
+    [
+      'demo/tests/workspace: this cannot go with steps',
+      { 'task.toml': 'steps = [{ name = "a" }]\n[proctor]', 'steps/a/instruction.md': 'x', 'tests/workspace/x': '' },
     ],
     ['the service clones nothing', { 'task.toml': 'proctor.repo = { url = "u", commit = "abcdef0" }' }],
   ])('is refused with: %s (%#)', async (message, members) => {
