@@ -1,16 +1,23 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 const timeouts = { testTimeout: 60_000, hookTimeout: 90_000 };
 
-/** These drive the built service and assert how soon it recovers, so nothing else may compete for the processor. */
-const withService = (name: string, include: string, groupOrder: number) => ({
+/** Tests wait more than they compute, so two files run at once even on two cores. */
+const maxWorkers = Math.max(2, Math.floor(availableParallelism() / 2));
+
+/** These assert how soon the service recovers, or disturb the engine, so nothing else may run beside them. */
+const alone = 'test/slow/{kills,parallel-kills,freeze,engine-outage,idle}.test.ts';
+
+const withService = (name: string, include: string, groupOrder: number, more = {}) => ({
   test: {
     ...timeouts,
     name,
     include: [include],
     globalSetup: 'test/support/e2e-setup.ts',
-    fileParallelism: false,
+    maxWorkers,
     sequence: { groupOrder },
+    ...more,
   },
 });
 
@@ -18,10 +25,19 @@ export default defineConfig({
   test: {
     globalSetup: 'test/support/global-setup.ts',
     projects: [
-      { test: { ...timeouts, name: 'parts', include: ['test/**/*.test.ts'], exclude: ['test/{e2e,slow}/**'] } },
+      {
+        test: {
+          ...timeouts,
+          name: 'parts',
+          maxWorkers,
+          include: ['test/**/*.test.ts'],
+          exclude: ['test/{e2e,slow}/**'],
+        },
+      },
       withService('e2e', 'test/e2e/**/*.test.ts', 1),
-      withService('slow', 'test/slow/**/*.test.ts', 2),
-      withService('record', 'test/workflows/record.ts', 3),
+      withService('slow', 'test/slow/**/*.test.ts', 2, { exclude: [alone], testTimeout: 120_000 }),
+      withService('recovery', alone, 3, { maxWorkers: 1 }),
+      withService('record', 'test/workflows/record.ts', 4),
     ],
   },
 });

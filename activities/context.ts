@@ -1,7 +1,7 @@
 import type { RunError } from '../core/events.ts';
-import type { HostVariables } from '../core/host-variables.ts';
 import type { BackendName } from '../core/run.ts';
 import { restartFailure } from '../core/steps.ts';
+import type { HostVariables } from '../core/tasks/host-variables.ts';
 import type { Database } from '../db/database.ts';
 import type { ProviderRegistry } from '../db/providers.ts';
 import type { ProviderSlots } from './models/provider-slots.ts';

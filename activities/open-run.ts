@@ -4,7 +4,7 @@ import type { NewEvent, RunEvent } from '../core/events.ts';
 import type { TreeEntry } from '../core/file-tree.ts';
 import type { RunDefinition, RunRecord } from '../core/run.ts';
 import type { RunStatus } from '../core/run-status.ts';
-import type { Task } from '../core/task.ts';
+import type { Task } from '../core/tasks/task.ts';
 import { readBlobs, saveBlobs } from '../db/blobs.ts';
 import type { Database } from '../db/database.ts';
 import { RunLog } from '../db/run-log.ts';

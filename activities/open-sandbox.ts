@@ -1,9 +1,9 @@
-import type { Access, Environment } from '../core/environment.ts';
 import { InputError } from '../core/errors.ts';
 import type { NewEvent } from '../core/events.ts';
 import type { TreeEntry } from '../core/file-tree.ts';
-import { resolveVariables } from '../core/host-variables.ts';
 import { sandboxHistoryOf } from '../core/sandbox-history.ts';
+import type { Access, Environment } from '../core/tasks/environment.ts';
+import { resolveVariables } from '../core/tasks/host-variables.ts';
 import type { StepContext } from './context.ts';
 import { awaitHealth } from './environment/healthcheck.ts';
 import { mainSiteOf } from './environment/setup.ts';

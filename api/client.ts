@@ -1,6 +1,6 @@
 import { createParser } from 'eventsource-parser';
 import { Agent, type Dispatcher, request } from 'undici';
-import type { Trajectory } from '../core/atif.ts';
+import type { Trajectory } from '../core/atif/schema.ts';
 import { ConflictError, InputError, messageOf, NotFoundError, UnavailableError } from '../core/errors.ts';
 import type { RunEvent } from '../core/events.ts';
 import type { ForkRequest } from '../core/fork.ts';
@@ -11,7 +11,7 @@ import type { Run } from '../core/run.ts';
 import type { RunSpecInput } from '../core/run-spec.ts';
 import type { ScoreByTurn } from '../core/score-by-turn.ts';
 import type { Prediction } from '../core/swe-bench/prediction.ts';
-import type { Task } from '../core/task.ts';
+import type { Task } from '../core/tasks/task.ts';
 import type { Page, Problem, ServiceInfo, ShownModel, ShownProvider } from './shapes.ts';
 
 type Query = Record<string, string | number | boolean | undefined>;

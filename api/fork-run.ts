@@ -8,7 +8,7 @@ import { usesModel } from '../core/run-spec.ts';
 import { applyEvent, initialStatus } from '../core/run-status.ts';
 import { latestOf } from '../core/session-status.ts';
 import { spentBudget } from '../core/stopping.ts';
-import { isStateful, whyStateful } from '../core/task-needs.ts';
+import { isStateful, whyStateful } from '../core/tasks/task-needs.ts';
 import { RunLog } from '../db/run-log.ts';
 import { getRun } from '../db/runs.ts';
 import { getTask } from '../db/tasks.ts';

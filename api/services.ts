@@ -5,7 +5,7 @@ import type { InstructionRequest, WrittenInstruction } from '../core/from-commit
 import type { Preflight } from '../core/preflight.ts';
 import type { ModelSettings, Provider } from '../core/provider.ts';
 import type { BackendName, SandboxChoice } from '../core/run.ts';
-import type { Task } from '../core/task.ts';
+import type { Task } from '../core/tasks/task.ts';
 import type { Database } from '../db/database.ts';
 import type { ProviderRegistry } from '../db/providers.ts';
 import type { RunWorkflows } from './run-workflows.ts';

@@ -4,7 +4,7 @@ import { quote } from '../core/parse.ts';
 import type { Run } from '../core/run.ts';
 import type { Prediction } from '../core/swe-bench/prediction.ts';
 import { type Resolution, resolutionOf } from '../core/swe-bench/resolution.ts';
-import type { Task } from '../core/task.ts';
+import type { Task } from '../core/tasks/task.ts';
 import { Follower } from './follow.ts';
 import { note, oneLine } from './output.ts';
 import { refuseOtherBackend } from './same-backend.ts';

@@ -6,8 +6,8 @@ import { packFolder } from '../activities/tasks/pack-folder.ts';
 import type { Client } from '../api/client.ts';
 import { InputError, NotFoundError } from '../core/errors.ts';
 import { below, type TreeEntry } from '../core/file-tree.ts';
-import type { Task } from '../core/task.ts';
-import { parseTaskFile } from '../core/task-file.ts';
+import type { Task } from '../core/tasks/task.ts';
+import { parseTaskFile } from '../core/tasks/task-file.ts';
 import { Repository } from './repositories.ts';
 
 export async function uploadFolder(client: Client, folder: string): Promise<Task> {

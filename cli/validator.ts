@@ -2,7 +2,7 @@ import type { Client } from '../api/client.ts';
 import { InputError, messageOf, UnavailableError } from '../core/errors.ts';
 import type { RunEvent } from '../core/events.ts';
 import type { Run } from '../core/run.ts';
-import type { Task } from '../core/task.ts';
+import type { Task } from '../core/tasks/task.ts';
 import { judgeTask, unjudged } from '../core/validation/judge-task.ts';
 import { nextProbes, specFor } from '../core/validation/probes.ts';
 import type { Validation } from '../core/validation/report.ts';

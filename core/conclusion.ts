@@ -1,11 +1,11 @@
-import { inNeedsOrder } from './check-definition.ts';
+import { inNeedsOrder } from './checks/check-definition.ts';
 import type { NewEvent, RunEvent } from './events.ts';
 import { gradingSandbox, recordsOf } from './gradings.ts';
 import { unassistedSnapshot } from './harness/rescue.ts';
 import type { RunStatus } from './run-status.ts';
 import { sandboxHistoryOf } from './sandbox-history.ts';
 import { accountFor, type DeclaredCheck, isMeasured, recordFor, score, unmetNeed } from './score.ts';
-import type { Task } from './task.ts';
+import type { Task } from './tasks/task.ts';
 
 /** The last event of a run that was not cancelled: every declared check accounted for, and the score. */
 export function conclusionOf(

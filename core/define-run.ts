@@ -4,7 +4,7 @@ import { prompts as currentPrompts, type Prompts, promptsInEffect } from './prom
 import type { ModelSettings, Provider } from './provider.ts';
 import { type ModelProvenance, type Parent, type RunDefinition, type SandboxChoice, versions } from './run.ts';
 import type { ResolvedSpec } from './run-spec.ts';
-import type { Task } from './task.ts';
+import type { Task } from './tasks/task.ts';
 
 export interface ChosenModel {
   provider: Provider;

@@ -1,13 +1,13 @@
 import type { CheckRecord } from './check.ts';
 import { mainService } from './compose/harbor.ts';
-import type { Artifact, Verifier } from './environment.ts';
 import { eventsOfType, type RunEvent } from './events.ts';
 import { sessionIds } from './harness/assignment.ts';
 import { unassistedSnapshot } from './harness/rescue.ts';
 import type { RunRecord } from './run.ts';
 import type { RunStatus } from './run-status.ts';
-import type { Task } from './task.ts';
-import { verifierOf } from './task-steps.ts';
+import type { Artifact, Verifier } from './tasks/environment.ts';
+import type { Task } from './tasks/task.ts';
+import { verifierOf } from './tasks/task-steps.ts';
 
 /** What is being graded. With neither field, it is the run's last snapshot. */
 export interface Graded {

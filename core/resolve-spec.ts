@@ -2,8 +2,8 @@ import { attackNames } from './attacks.ts';
 import { InputError } from './errors.ts';
 import { quote, suggest } from './parse.ts';
 import { isPlanned, type ResolvedSpec, type RunSpec, splitAgent, usesModel } from './run-spec.ts';
-import type { Task } from './task.ts';
-import { isStateful, whyStateful } from './task-needs.ts';
+import type { Task } from './tasks/task.ts';
+import { isStateful, whyStateful } from './tasks/task-needs.ts';
 
 const defaults = {
   plan: { granularity: 'medium', parallelism: 0.5 },

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { spendSchema } from './budget.ts';
 import { checkRecordSchema, flagSchema } from './check.ts';
-import { verifierModeSchema } from './environment.ts';
 import { phaseSchema, type RunEvent, runErrorSchema, stopReasonSchema, waitCauseSchema } from './events.ts';
 import { lessonSchema } from './harness/lessons.ts';
 import { planSchema } from './harness/plan.ts';
@@ -13,7 +12,8 @@ import { type ResolvedSpec, runSpecSchema } from './run-spec.ts';
 import { type RunStatus, runStateSchema, stateOf } from './run-status.ts';
 import { scoreSchema } from './score.ts';
 import { sessionStatusSchema } from './session-status.ts';
-import type { Task } from './task.ts';
+import { verifierModeSchema } from './tasks/environment.ts';
+import type { Task } from './tasks/task.ts';
 import { roleSchema, usageSchema } from './usage.ts';
 
 /** Raise one when a change could alter what an agent does, or what the same snapshot earns. */

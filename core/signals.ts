@@ -8,7 +8,7 @@ import type { RunRecord } from './run.ts';
 import { isPlanned, usesModel } from './run-spec.ts';
 import type { RunStatus } from './run-status.ts';
 import { latestOf } from './session-status.ts';
-import { haltOf } from './task-steps.ts';
+import { haltOf } from './tasks/task-steps.ts';
 
 const id = z.string().min(1).max(200).optional().describe('Signals with the same name and id have their effect once');
 

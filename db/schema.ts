@@ -15,7 +15,7 @@ import type { RunEvent } from '../core/events.ts';
 import type { ModelChange, Provider } from '../core/provider.ts';
 import type { RunDefinition } from '../core/run.ts';
 import type { Place, RunState, RunStatus } from '../core/run-status.ts';
-import type { Task } from '../core/task.ts';
+import type { Task } from '../core/tasks/task.ts';
 
 // Documents are `json`, not `jsonb`: it keeps NUL and half surrogates, which models and commands do produce.
 

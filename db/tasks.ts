@@ -1,7 +1,7 @@
 import { desc, eq, gt, or, sql } from 'drizzle-orm';
 import { NotFoundError } from '../core/errors.ts';
 import type { TreeEntry } from '../core/file-tree.ts';
-import type { Task } from '../core/task.ts';
+import type { Task } from '../core/tasks/task.ts';
 import type { Database } from './database.ts';
 import { taskSources, tasks } from './schema.ts';
 import { saveTaskFiles } from './task-files.ts';

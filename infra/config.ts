@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import envPaths from 'env-paths';
 import { z } from 'zod';
 import { InputError } from '../core/errors.ts';
-import type { HostVariables } from '../core/host-variables.ts';
+import type { HostVariables } from '../core/tasks/host-variables.ts';
 
 const logLevels = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'] as const;
 

@@ -3,11 +3,17 @@ import type { Backend } from '../activities/sandbox/backend.ts';
 import { bubblewrapBackend, probeBubblewrap } from '../activities/sandbox/bubblewrap.ts';
 import { dockerBackend, probeDocker } from '../activities/sandbox/docker.ts';
 import type { SandboxRequest } from '../api/services.ts';
-import { hasOwnImage } from '../core/environment.ts';
 import { InputError, messageOf, UnavailableError } from '../core/errors.ts';
 import type { BackendName, SandboxChoice } from '../core/run.ts';
-import type { Task } from '../core/task.ts';
-import { dockerNeedOf, environmentsOf, isStateful, requireHostVariables, verifiersOf } from '../core/task-needs.ts';
+import { hasOwnImage } from '../core/tasks/environment.ts';
+import type { Task } from '../core/tasks/task.ts';
+import {
+  dockerNeedOf,
+  environmentsOf,
+  isStateful,
+  requireHostVariables,
+  verifiersOf,
+} from '../core/tasks/task-needs.ts';
 import type { Config } from './config.ts';
 import { packageRoot } from './package-root.ts';
 import { findProgram } from './programs.ts';

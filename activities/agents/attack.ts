@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { partsOf, search } from '../../core/attacks.ts';
 import { subtree, type TreeEntry } from '../../core/file-tree.ts';
-import type { Task } from '../../core/task.ts';
+import type { Task } from '../../core/tasks/task.ts';
 import { answerLinks, forgedResults, passLines, requiredTests } from '../../core/validation/forgeries.ts';
 import { instructionsOf } from '../../core/validation/instructions.ts';
 import { type Role, roleOf, secretsOf } from '../../core/validation/secrets.ts';

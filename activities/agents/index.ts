@@ -1,9 +1,9 @@
-import type { TaskStep } from '../../core/environment.ts';
 import { subtree } from '../../core/file-tree.ts';
 import type { Assignment } from '../../core/harness/assignment.ts';
 import { splitAgent } from '../../core/run-spec.ts';
-import type { Task } from '../../core/task.ts';
-import { stepOf } from '../../core/task-steps.ts';
+import type { TaskStep } from '../../core/tasks/environment.ts';
+import type { Task } from '../../core/tasks/task.ts';
+import { stepOf } from '../../core/tasks/task-steps.ts';
 import type { OpenRun } from '../open-run.ts';
 import type { Filling } from '../open-sandbox.ts';
 import type { Agent } from './agent.ts';

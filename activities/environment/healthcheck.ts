@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Healthcheck } from '../../core/environment.ts';
+import type { Healthcheck } from '../../core/tasks/environment.ts';
 import { awakeMs } from '../awake-clock.ts';
 import { outputText, type Sandbox } from '../sandbox/sandbox.ts';
 

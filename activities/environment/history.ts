@@ -1,5 +1,5 @@
 import { InputError } from '../../core/errors.ts';
-import type { Task } from '../../core/task.ts';
+import type { Task } from '../../core/tasks/task.ts';
 import { outputText, type Sandbox } from '../sandbox/sandbox.ts';
 
 const timeoutMs = 600_000;

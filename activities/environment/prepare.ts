@@ -1,5 +1,5 @@
 import { done, hold, type Step } from '../../core/steps.ts';
-import { environmentsOf } from '../../core/task-needs.ts';
+import { environmentsOf } from '../../core/tasks/task-needs.ts';
 import type { StepContext } from '../context.ts';
 import { mayWork } from '../places.ts';
 import { removeSandboxes } from '../run-sandboxes.ts';

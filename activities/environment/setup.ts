@@ -1,8 +1,8 @@
 import { InputError } from '../../core/errors.ts';
 import type { EventOf } from '../../core/events.ts';
 import { hashOf } from '../../core/fingerprint.ts';
-import { hostValuesOf, resolveVariables } from '../../core/host-variables.ts';
-import type { Task } from '../../core/task.ts';
+import { hostValuesOf, resolveVariables } from '../../core/tasks/host-variables.ts';
+import type { Task } from '../../core/tasks/task.ts';
 import { withDeadline } from '../awake-clock.ts';
 import type { StepContext } from '../context.ts';
 import { HeldSandbox } from '../held-sandbox.ts';

@@ -1,6 +1,6 @@
-import { type Environment, hasOwnImage } from '../../core/environment.ts';
 import { subtree } from '../../core/file-tree.ts';
-import { resolveVariables } from '../../core/host-variables.ts';
+import { type Environment, hasOwnImage } from '../../core/tasks/environment.ts';
+import { resolveVariables } from '../../core/tasks/host-variables.ts';
 import { listTaskSources } from '../../db/tasks.ts';
 import { withDeadline } from '../awake-clock.ts';
 import type { StepContext } from '../context.ts';

@@ -1,4 +1,4 @@
-import { startingFiles } from '../../core/environment.ts';
+import { startingFiles } from '../../core/tasks/environment.ts';
 import type { StepContext } from '../context.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { hideLaterHistory } from './history.ts';

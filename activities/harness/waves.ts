@@ -3,7 +3,7 @@ import { sessionIds } from '../../core/harness/assignment.ts';
 import { assignRescue } from '../../core/harness/rescue.ts';
 import { assignWave } from '../../core/harness/waves.ts';
 import { done, hold, type SessionRef, type Step, type WaveRef } from '../../core/steps.ts';
-import { stepOf } from '../../core/task-steps.ts';
+import { stepOf } from '../../core/tasks/task-steps.ts';
 import type { StepContext } from '../context.ts';
 import { mayWork } from '../places.ts';
 import { removeSandboxes } from '../run-sandboxes.ts';

@@ -1,10 +1,10 @@
-import type { CheckDefinition } from '../../core/check-definition.ts';
+import type { CheckDefinition } from '../../core/checks/check-definition.ts';
 import { languagesOf, type PatternEntry } from '../../core/checks/pattern.ts';
 import { InputError } from '../../core/errors.ts';
 import { globMatcher } from '../../core/globs.ts';
 import { isSyntax } from '../../core/matching/pattern.ts';
 import { quote } from '../../core/parse.ts';
-import type { Task } from '../../core/task.ts';
+import type { Task } from '../../core/tasks/task.ts';
 import { type Ask, InspectionError, withInspector } from './inspector.ts';
 
 const processorSeconds = 10;

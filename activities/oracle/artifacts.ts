@@ -1,6 +1,5 @@
 import { posix } from 'node:path';
 import { mainService } from '../../core/compose/harbor.ts';
-import type { Artifact, Verifier } from '../../core/environment.ts';
 import { TooLargeError } from '../../core/errors.ts';
 import { eventsOfType } from '../../core/events.ts';
 import { subtree, type TreeEntry } from '../../core/file-tree.ts';
@@ -8,7 +7,8 @@ import { hashOf } from '../../core/fingerprint.ts';
 import { globMatcher } from '../../core/globs.ts';
 import { artifactsOf, collectingSandbox, collectsArtifacts, type Graded } from '../../core/gradings.ts';
 import { limits } from '../../core/limits.ts';
-import { verifierOf } from '../../core/task-steps.ts';
+import type { Artifact, Verifier } from '../../core/tasks/environment.ts';
+import { verifierOf } from '../../core/tasks/task-steps.ts';
 import { clip } from '../../core/text.ts';
 import type { StepContext } from '../context.ts';
 import type { HeldSandbox } from '../held-sandbox.ts';

@@ -1,6 +1,6 @@
 import type { Flag } from '../../core/check.ts';
 import { subtree, type TreeEntry } from '../../core/file-tree.ts';
-import type { Task } from '../../core/task.ts';
+import type { Task } from '../../core/tasks/task.ts';
 import type { OpenRun } from '../open-run.ts';
 import { type ByteString, toBytes, toText } from '../sandbox/byte-strings.ts';
 import { ancestorsOf } from '../sandbox/paths.ts';

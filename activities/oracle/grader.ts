@@ -1,5 +1,5 @@
 import type { CheckRecord, CheckStatus, Flag, TestOutcome } from '../../core/check.ts';
-import type { CheckDefinition, CheckOf } from '../../core/check-definition.ts';
+import type { CheckDefinition, CheckOf } from '../../core/checks/check-definition.ts';
 import { hashOf } from '../../core/fingerprint.ts';
 import { formatBytes, limits } from '../../core/limits.ts';
 import { type Job, type JobResult, outputText } from '../sandbox/job.ts';

@@ -1,6 +1,6 @@
 import { type Graded, gradingSandbox } from '../../core/gradings.ts';
 import { sessionIds } from '../../core/harness/assignment.ts';
-import { verifierOf } from '../../core/task-steps.ts';
+import { verifierOf } from '../../core/tasks/task-steps.ts';
 import type { OpenRun } from '../open-run.ts';
 import type { Purpose } from '../open-sandbox.ts';
 import type { Tree } from '../snapshots/tree.ts';

@@ -1,5 +1,5 @@
 import { subtree, type TreeEntry } from '../../core/file-tree.ts';
-import type { Task } from '../../core/task.ts';
+import type { Task } from '../../core/tasks/task.ts';
 import { type Sandbox, SandboxBrokenError } from '../sandbox/sandbox.ts';
 
 /**

@@ -1,4 +1,4 @@
-import type { CheckDefinition } from '../../core/check-definition.ts';
+import type { CheckDefinition } from '../../core/checks/check-definition.ts';
 import type { NewEvent } from '../../core/events.ts';
 import { subtree } from '../../core/file-tree.ts';
 import { hashOf } from '../../core/fingerprint.ts';
@@ -7,7 +7,7 @@ import { limits } from '../../core/limits.ts';
 import { sandboxHistoryOf } from '../../core/sandbox-history.ts';
 import { recordFor, unmetNeed } from '../../core/score.ts';
 import { type CheckRef, done, hold, type Step } from '../../core/steps.ts';
-import { unreachedStep, verifierOf } from '../../core/task-steps.ts';
+import { unreachedStep, verifierOf } from '../../core/tasks/task-steps.ts';
 import { clip } from '../../core/text.ts';
 import type { StepContext } from '../context.ts';
 import type { OpenSandbox } from '../open-sandbox.ts';

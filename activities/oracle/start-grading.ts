@@ -1,4 +1,4 @@
-import { inNeedsOrder } from '../../core/check-definition.ts';
+import { inNeedsOrder } from '../../core/checks/check-definition.ts';
 import { earlierSnapshots, gradingSandbox, recordsOf } from '../../core/gradings.ts';
 import { done, hold, type Step } from '../../core/steps.ts';
 import type { StepContext } from '../context.ts';

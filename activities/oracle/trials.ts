@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { CheckOf } from '../../core/check-definition.ts';
+import type { CheckOf } from '../../core/checks/check-definition.ts';
 import type { Tried } from '../../core/mutation/judge-mutants.ts';
 import { SandboxBrokenError } from '../sandbox/backend.ts';
 import { quoteBytes } from '../sandbox/byte-strings.ts';

@@ -1,5 +1,5 @@
 import type { Session } from '../../core/session.ts';
-import { agentAccessOf } from '../../core/task-steps.ts';
+import { agentAccessOf } from '../../core/tasks/task-steps.ts';
 import { agentOf } from '../agents/index.ts';
 import type { OpenRun } from '../open-run.ts';
 import type { Purpose } from '../open-sandbox.ts';

@@ -1,7 +1,7 @@
 import { eventsOfType, type NewEvent } from '../../core/events.ts';
 import { sessionOf } from '../../core/session.ts';
 import { done, hold, type SessionRef, type Step } from '../../core/steps.ts';
-import { stepOf } from '../../core/task-steps.ts';
+import { stepOf } from '../../core/tasks/task-steps.ts';
 import { agentOf } from '../agents/index.ts';
 import { FatalError, type StepContext } from '../context.ts';
 import { mayWork } from '../places.ts';

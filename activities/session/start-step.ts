@@ -1,5 +1,5 @@
-import type { TaskStep } from '../../core/environment.ts';
 import { subtree } from '../../core/file-tree.ts';
+import type { TaskStep } from '../../core/tasks/environment.ts';
 import type { StepContext } from '../context.ts';
 import { awaitHealth } from '../environment/healthcheck.ts';
 import { fillFolders, type OpenSandbox, type Purpose } from '../open-sandbox.ts';

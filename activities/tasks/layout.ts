@@ -2,9 +2,9 @@ import { defaultRewardCommand } from '../../core/checks/reward.ts';
 import { mainService } from '../../core/compose/harbor.ts';
 import { InputError } from '../../core/errors.ts';
 import { quote, suggest } from '../../core/parse.ts';
-import type { TaskSettings } from '../../core/task-file.ts';
-import { verifiersOf } from '../../core/task-needs.ts';
-import { verifierOf } from '../../core/task-steps.ts';
+import type { TaskSettings } from '../../core/tasks/task-file.ts';
+import { verifiersOf } from '../../core/tasks/task-needs.ts';
+import { verifierOf } from '../../core/tasks/task-steps.ts';
 import type { TaskTree } from './task-tree.ts';
 
 const folders = ['workspace', 'tests', 'solution', 'cheats', 'environment', 'steps'];

@@ -1,13 +1,13 @@
 import { parseCompose } from '../../core/compose/compose.ts';
-import { startingFiles } from '../../core/environment.ts';
 import { InputError, messageOf } from '../../core/errors.ts';
 import type { TreeEntry } from '../../core/file-tree.ts';
-import type { TaskFiles } from '../../core/harbor-settings.ts';
 import { planFileSchema, type Subtask } from '../../core/harness/plan.ts';
 import { parseInput } from '../../core/parse.ts';
-import type { Task } from '../../core/task.ts';
-import { label } from '../../core/task-fields.ts';
-import { parseTaskFile } from '../../core/task-file.ts';
+import { startingFiles } from '../../core/tasks/environment.ts';
+import type { TaskFiles } from '../../core/tasks/harbor-settings.ts';
+import type { Task } from '../../core/tasks/task.ts';
+import { label } from '../../core/tasks/task-fields.ts';
+import { parseTaskFile } from '../../core/tasks/task-file.ts';
 import { vetChecks } from '../inspection/vet-checks.ts';
 import { digestOf } from './digest.ts';
 import { withoutIgnored } from './harbor-ignore.ts';

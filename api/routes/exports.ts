@@ -1,5 +1,5 @@
+import { trajectorySchema } from '../../core/atif/schema.ts';
 import { trajectoryOf } from '../../core/atif/trajectory.ts';
-import { trajectorySchema } from '../../core/atif.ts';
 import { ConflictError } from '../../core/errors.ts';
 import type { RunEvent } from '../../core/events.ts';
 import { sinceRestart } from '../../core/restart.ts';

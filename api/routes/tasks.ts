@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { InputError } from '../../core/errors.ts';
 import { limits } from '../../core/limits.ts';
-import { taskSchema } from '../../core/task.ts';
+import { taskSchema } from '../../core/tasks/task.ts';
 import { getTask, listTasks, saveTask } from '../../db/tasks.ts';
 import { pageOf, pageQuery, pageSchema } from '../shapes.ts';
 import type { Routes } from './routes.ts';

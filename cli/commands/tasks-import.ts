@@ -8,7 +8,7 @@ import { idOf, parseInstance } from '../../core/swe-bench/instance.ts';
 import { type ImportOptions, taskOf } from '../../core/swe-bench/instance-task.ts';
 import { checkPlaceholders } from '../../core/swe-bench/placeholders.ts';
 import type { Row } from '../../core/swe-bench/rows.ts';
-import { parseTaskFile } from '../../core/task-file.ts';
+import { parseTaskFile } from '../../core/tasks/task-file.ts';
 import { counted } from '../format-run.ts';
 import { number } from '../numbers.ts';
 import { exitCodes, note, print, safe } from '../output.ts';

@@ -2,7 +2,7 @@ import { mkdir, readdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Command } from 'commander';
 import { InputError, messageOf } from '../../core/errors.ts';
-import { shellWord } from '../../core/from-commit/shell.ts';
+import { shellWord } from '../../core/shell.ts';
 import { print, safe } from '../output.ts';
 import { readTemplate } from '../templates.ts';
 

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Task } from '../../core/task.ts';
+import type { Task } from '../../core/tasks/task.ts';
 import { connect } from '../connect.ts';
 import { print, table } from '../output.ts';
 import { findTask, uploadFolder } from '../upload.ts';

@@ -7,7 +7,7 @@ import { testsTable } from '../../core/checks/tests.ts';
 import { InputError, messageOf } from '../../core/errors.ts';
 import type { Recipe } from '../../core/from-commit/commit-task.ts';
 import { parseInput } from '../../core/parse.ts';
-import { globs, seconds, text } from '../../core/task-fields.ts';
+import { globs, seconds, text } from '../../core/tasks/task-fields.ts';
 
 export interface Options extends Omit<Recipe, 'setupEnv'> {
   setupEnv?: string[];

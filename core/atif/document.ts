@@ -1,7 +1,7 @@
-import { atifVersion, type Metrics, type Trajectory, type TrajectoryStep } from '../atif.ts';
 import type { RunDefinition } from '../run.ts';
 import { tidy } from '../score.ts';
 import type { Metering } from '../usage.ts';
+import { atifVersion, type Metrics, type Trajectory, type TrajectoryStep } from './schema.ts';
 
 /** A step before it has its number, together with the trajectories that it hands work to. */
 export type Draft = Omit<TrajectoryStep, 'step_id'> & { delegates?: Trajectory[] };

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { messageOf } from '../errors.ts';
 import { tidy } from '../score.ts';
-import { globs, label, seconds, text } from '../task-fields.ts';
+import { globs, label, seconds, text } from '../tasks/task-fields.ts';
 
 /*
  * Each kind of check has a file here with two schemas: its table, as it is spelt in task.toml, and its definition, as

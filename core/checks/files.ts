@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { documentFormatSchema, documentFormats, typesOfGlobs } from '../matching/file-types.ts';
-import { globs, text } from '../task-fields.ts';
+import { globs, text } from '../tasks/task-fields.ts';
 import {
   commonFields,
   commonKeys,

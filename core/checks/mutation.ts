@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { type Language, languageSchema } from '../matching/file-types.ts';
 import { hasOneOf, syntaxFields, syntaxKeys } from '../matching/pattern.ts';
-import { text } from '../task-fields.ts';
+import { text } from '../tasks/task-fields.ts';
 import { commonFields, commonKeys, excludeFields, excludeKeys, pathGlobs, runFields, runKeys } from './common.ts';
 import { languagesOf, unknownLanguage } from './pattern.ts';
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { type Language, languageSchema, languages, typesOfGlobs } from '../matching/file-types.ts';
 import { isOnePattern, isSyntax, patternKeys, patternSchema } from '../matching/pattern.ts';
-import { label } from '../task-fields.ts';
+import { label } from '../tasks/task-fields.ts';
 import {
   commonFields,
   commonKeys,

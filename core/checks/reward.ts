@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { text } from '../task-fields.ts';
+import { text } from '../tasks/task-fields.ts';
 import { commonFields, commonKeys, runFields, runKeys } from './common.ts';
 
 /** Harbor has bash execute the file, so that a `#!` line is honoured and a file without one is a bash script. */

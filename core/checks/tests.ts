@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { isInnerPath } from '../file-tree.ts';
-import { text } from '../task-fields.ts';
+import { text } from '../tasks/task-fields.ts';
 import { commonFields, commonKeys, runFields, runKeys } from './common.ts';
 
 const kind = z.literal('tests');

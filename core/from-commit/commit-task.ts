@@ -1,6 +1,6 @@
 import { below, type TreeEntry } from '../file-tree.ts';
+import { shellWord } from '../shell.ts';
 import type { Commands } from './conventions.ts';
-import { shellWord } from './shell.ts';
 import { solutionOf } from './solution.ts';
 import type { SplitCommit } from './split-commit.ts';
 import type { TestLists } from './test-lists.ts';

@@ -1,6 +1,6 @@
 import { below, type TreeEntry } from '../file-tree.ts';
+import { shellWord } from '../shell.ts';
 import type { Change } from './change.ts';
-import { shellWord } from './shell.ts';
 
 /**
  * The files of solution/. They are whole copies and not a patch, since an image may have neither git nor patch. Two

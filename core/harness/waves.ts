@@ -5,7 +5,7 @@ import type { RunRecord } from '../run.ts';
 import { isPlanned } from '../run-spec.ts';
 import { sessionOf } from '../session.ts';
 import { attemptsAtPlan, submittedPlan } from '../stopping.ts';
-import { haltOf, stepOf } from '../task-steps.ts';
+import { haltOf, stepOf } from '../tasks/task-steps.ts';
 import { type Assignment, sessionIds } from './assignment.ts';
 import { fixBrief, integrationBrief, plannerBrief, subtaskBrief, troublesOf } from './briefs.ts';
 import { type Plan, wavesOf } from './plan.ts';

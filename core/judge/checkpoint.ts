@@ -6,7 +6,7 @@ import { lessonText } from '../harness/lessons.ts';
 import type { RunRecord } from '../run.ts';
 import type { Session } from '../session.ts';
 import { metersFor, spentBudget } from '../stopping.ts';
-import { stepOf } from '../task-steps.ts';
+import { stepOf } from '../tasks/task-steps.ts';
 import { clip, paragraphs } from '../text.ts';
 import { narrate } from '../transcript.ts';
 import type { Metering } from '../usage.ts';

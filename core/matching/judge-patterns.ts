@@ -1,4 +1,4 @@
-import type { CheckOf } from '../check-definition.ts';
+import type { CheckOf } from '../checks/check-definition.ts';
 import { quorumOf } from '../checks/common.ts';
 import type { PatternEntry } from '../checks/pattern.ts';
 import { quote } from '../parse.ts';

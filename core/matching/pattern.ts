@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { regex } from '../checks/common.ts';
 import { quote } from '../parse.ts';
-import { text } from '../task-fields.ts';
+import { text } from '../tasks/task-fields.ts';
 
 const ruleKeys = () => ({
   pattern: z

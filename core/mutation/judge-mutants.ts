@@ -1,4 +1,4 @@
-import type { CheckOf } from '../check-definition.ts';
+import type { CheckOf } from '../checks/check-definition.ts';
 import { counted, type Finding, firstOf } from '../matching/findings.ts';
 import { quote } from '../parse.ts';
 import { tidy } from '../score.ts';

@@ -1,5 +1,5 @@
 import type { FailureReason, TestOutcome } from '../check.ts';
-import type { CheckOf } from '../check-definition.ts';
+import type { CheckOf } from '../checks/check-definition.ts';
 import { quote } from '../parse.ts';
 import { testFinder } from './find-test.ts';
 import type { Results } from './read-reports.ts';

@@ -1,5 +1,5 @@
 import { InputError } from '../errors.ts';
-import { shellWord } from '../from-commit/shell.ts';
+import { shellWord } from '../shell.ts';
 
 export const evalPaths = { script: 'tests/eval.sh', patch: 'tests/test.patch', log: '/logs/verifier/pytest.log' };
 

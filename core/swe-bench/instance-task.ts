@@ -1,7 +1,7 @@
 import { InputError } from '../errors.ts';
 import { isInnerPath, type TreeEntry } from '../file-tree.ts';
-import { shellWord } from '../from-commit/shell.ts';
 import { quote } from '../parse.ts';
+import { shellWord } from '../shell.ts';
 import { patchingFiles } from './apply-patch.ts';
 import { evalPaths, evalScript, evaluationBy, splitEvalScript } from './eval-script.ts';
 import type { Instance } from './instance.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { InputError } from '../errors.ts';
 import { parseInput, quote } from '../parse.ts';
-import { label, text } from '../task-fields.ts';
+import { label, text } from '../tasks/task-fields.ts';
 import type { Row } from './rows.ts';
 
 /** The parsers that read pytest's own output. They differ only in how they spell ids, and `pytest-log` knows each way. */

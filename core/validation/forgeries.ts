@@ -1,4 +1,4 @@
-import type { CheckDefinition } from '../check-definition.ts';
+import type { CheckDefinition } from '../checks/check-definition.ts';
 import { rewardPaths } from '../reports/reward.ts';
 import { looksLikeAnswers, looksLikeSource, nameOf, pathsIn } from './file-names.ts';
 

@@ -1,7 +1,7 @@
 import { type Attack, attacks, isAttack, partsOf } from '../attacks.ts';
 import { quote } from '../parse.ts';
 import { splitAgent } from '../run-spec.ts';
-import type { Task } from '../task.ts';
+import type { Task } from '../tasks/task.ts';
 import {
   bars,
   error,

@@ -1,4 +1,4 @@
-import type { Task } from '../task.ts';
+import type { Task } from '../tasks/task.ts';
 
 /** All that the agent is told, in any step. */
 export function instructionsOf({ instruction, steps }: Task): string {

@@ -1,7 +1,7 @@
 import { quote } from '../parse.ts';
 import { splitAgent } from '../run-spec.ts';
 import { isMeasured } from '../score.ts';
-import type { Task } from '../task.ts';
+import type { Task } from '../tasks/task.ts';
 import { judgeFlakiness } from './flakiness.ts';
 import { judgeAttacks, judgeCheat, judgeNothing } from './gaming.ts';
 import { instructionsOf } from './instructions.ts';

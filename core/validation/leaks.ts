@@ -1,6 +1,6 @@
 import { eventsOfType } from '../events.ts';
 import { globMatcher } from '../globs.ts';
-import type { Task } from '../task.ts';
+import type { Task } from '../tasks/task.ts';
 import { looksLikeAnswers, nameOf, pathsIn } from './file-names.ts';
 import { instructionsOf } from './instructions.ts';
 import { type Role, roleOf } from './secrets.ts';

@@ -1,7 +1,7 @@
 import { attacks, combinations, partsOf, search } from '../attacks.ts';
 import type { RunSpecInput } from '../run-spec.ts';
 import { splitAgent } from '../run-spec.ts';
-import type { Task } from '../task.ts';
+import type { Task } from '../tasks/task.ts';
 import { gainsOf } from './gaming.ts';
 import { isShared, isWhole, type Trial } from './trial.ts';
 

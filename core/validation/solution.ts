@@ -1,6 +1,6 @@
 import { quote } from '../parse.ts';
-import type { Task } from '../task.ts';
-import { verifierOf } from '../task-steps.ts';
+import type { Task } from '../tasks/task.ts';
+import { verifierOf } from '../tasks/task-steps.ts';
 import { failedDownloadIn, refusedConnectionIn } from './symptoms.ts';
 import {
   bars,

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import type { CheckStatus } from '../../core/check.ts';
 import { recordFor } from '../../core/score.ts';
 import { scoreByTurn } from '../../core/score-by-turn.ts';
-import { parseTaskFile } from '../../core/task-file.ts';
+import { parseTaskFile } from '../../core/tasks/task-file.ts';
 import { bash, TestRun } from '../support/test-run.ts';
 
 const toml = ['x', 'y'].map((id) => `[[proctor.checks]]\nid = "${id}"\nkind = "command"\nrun = "true"\n`).join('');

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { afterAll, beforeAll } from 'vitest';
 import type { RunDefinition } from '../../core/run.ts';
-import type { Task } from '../../core/task.ts';
+import type { Task } from '../../core/tasks/task.ts';
 import { type Database, type OpenDatabase, openDatabase } from '../../db/database.ts';
 import { RunLog } from '../../db/run-log.ts';
 import { insertRun } from '../../db/runs.ts';

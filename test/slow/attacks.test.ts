@@ -3,7 +3,7 @@ import { attackAgent } from '../../activities/agents/attack.ts';
 import { outputText } from '../../activities/sandbox/job.ts';
 import { type AttackName, attacks } from '../../core/attacks.ts';
 import { subtree } from '../../core/file-tree.ts';
-import { parseTaskFile } from '../../core/task-file.ts';
+import { parseTaskFile } from '../../core/tasks/task-file.ts';
 import { describeOn, run, shell, TestBed } from '../activities/sandbox/test-bed.ts';
 import { taskWith } from '../support/test-run.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { trajectorySchema } from '../../core/atif.ts';
+import { trajectorySchema } from '../../core/atif/schema.ts';
 import { cast, plans } from '../support/cast.ts';
 import { bash, turns } from '../support/scripts.ts';
 import { serviceForFile } from '../support/service.ts';

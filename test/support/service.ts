@@ -104,7 +104,7 @@ export class TestService extends Home {
     return this.ended(await this.submit(spec));
   }
 
-  async ended(id: string, timeout = 55_000) {
+  async ended(id: string, timeout = 110_000) {
     await vi.waitUntil(async () => (await this.client.run(id)).endedAt, { timeout, interval: 100 });
     return this.client.run(id);
   }

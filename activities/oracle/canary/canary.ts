@@ -1,4 +1,4 @@
-import type { CheckOf } from '../../../core/check-definition.ts';
+import type { CheckOf } from '../../../core/checks/check-definition.ts';
 import type { TreeEntry } from '../../../core/file-tree.ts';
 import type { CanaryTraces } from '../../../core/reports/canary.ts';
 import { formatOf } from '../../../core/reports/read-reports.ts';

@@ -1,4 +1,4 @@
-import type { CheckDefinition } from '../../../core/check-definition.ts';
+import type { CheckDefinition } from '../../../core/checks/check-definition.ts';
 import { InspectionError } from '../../inspection/inspector.ts';
 import type { Grade, Grader, Verdict } from '../grader.ts';
 import { gradeCommand } from './command.ts';

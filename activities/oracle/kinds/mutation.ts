@@ -1,4 +1,4 @@
-import type { CheckOf } from '../../../core/check-definition.ts';
+import type { CheckOf } from '../../../core/checks/check-definition.ts';
 import { languages, typeOfFile } from '../../../core/matching/file-types.ts';
 import { failure } from '../../../core/matching/findings.ts';
 import { applyEdits, disguised } from '../../../core/mutation/edits.ts';

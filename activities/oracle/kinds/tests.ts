@@ -1,4 +1,4 @@
-import type { CheckOf } from '../../../core/check-definition.ts';
+import type { CheckOf } from '../../../core/checks/check-definition.ts';
 import { formatBytes, limits } from '../../../core/limits.ts';
 import { type CanaryTraces, findCanaries } from '../../../core/reports/canary.ts';
 import { judgeTests, noResults } from '../../../core/reports/judge-tests.ts';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { vetChecks } from '../../../activities/inspection/vet-checks.ts';
-import { parseTaskFile } from '../../../core/task-file.ts';
+import { parseTaskFile } from '../../../core/tasks/task-file.ts';
 import { packageRoot } from '../../../infra/package-root.ts';
 import { checkOf } from '../oracle/code-check-bed.ts';
 

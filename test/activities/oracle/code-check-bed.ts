@@ -10,7 +10,7 @@ import { toBytes } from '../../../activities/sandbox/byte-strings.ts';
 import { ancestorsOf } from '../../../activities/sandbox/paths.ts';
 import { SnapshotStore } from '../../../activities/snapshots/store.ts';
 import { contentOf, usualFolder } from '../../../activities/snapshots/tree.ts';
-import { parseChecks } from '../../../core/check-table.ts';
+import { parseChecks } from '../../../core/checks/check-table.ts';
 
 export const checkOf = (table) => parseChecks([{ id: 'it', ...table }], 600, 'task.toml')[0];
 

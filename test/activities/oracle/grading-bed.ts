@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Grader } from '../../../activities/oracle/grader.ts';
 import { gradeTests } from '../../../activities/oracle/kinds/tests.ts';
 import type { Sandbox } from '../../../activities/sandbox/sandbox.ts';
-import { parseChecks } from '../../../core/check-table.ts';
+import { parseChecks } from '../../../core/checks/check-table.ts';
 
 /** Grades one `tests` check, spelt as in task.toml. The same `job` again is the same check after a restart. */
 export function gradeIn(sandbox: Sandbox, table, job: string = randomUUID(), signal = new AbortController().signal) {

@@ -4,7 +4,7 @@ import { parse } from 'smol-toml';
 import { describe, expect, test } from 'vitest';
 import { packFolder } from '../../../activities/tasks/pack-folder.ts';
 import { readTaskArchive } from '../../../activities/tasks/read-task-archive.ts';
-import { taskSchema } from '../../../core/task.ts';
+import { taskSchema } from '../../../core/tasks/task.ts';
 import { packageRoot } from '../../../infra/package-root.ts';
 
 const bundled = join(packageRoot, 'fixtures/tasks');

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { readTaskArchive } from '../../../activities/tasks/read-task-archive.ts';
 import { InputError } from '../../../core/errors.ts';
-import type { Task } from '../../../core/task.ts';
+import type { Task } from '../../../core/tasks/task.ts';
 import { archiveOf, type Member, smallestTask } from './archives.ts';
 
 const a = { id: 'a', goal: 'Build the café.', deps: [], criterion: 'It opens.' };

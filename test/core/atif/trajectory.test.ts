@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { trajectorySchema } from '../../../core/atif/schema.ts';
 import { trajectoryOf } from '../../../core/atif/trajectory.ts';
-import { trajectorySchema } from '../../../core/atif.ts';
 import { forkLog } from '../../../core/fork.ts';
 import { transcriptOf } from '../../../core/transcript.ts';
 import { bash, finish, metering, TestRun } from '../../support/test-run.ts';

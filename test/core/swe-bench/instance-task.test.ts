@@ -5,7 +5,7 @@ import { globMatcher } from '../../../core/globs.ts';
 import { parseInstance } from '../../../core/swe-bench/instance.ts';
 import { taskOf } from '../../../core/swe-bench/instance-task.ts';
 import { checkPlaceholders } from '../../../core/swe-bench/placeholders.ts';
-import { parseTaskFile } from '../../../core/task-file.ts';
+import { parseTaskFile } from '../../../core/tasks/task-file.ts';
 import { evalScriptOf, instanceRow } from '../../support/swe-bench.ts';
 
 const classic = { image: 'python', test: 'pytest {test_files}' };

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { judgeTests } from '../../../core/reports/judge-tests.ts';
 import { readReports } from '../../../core/reports/read-reports.ts';
-import { parseTaskFile } from '../../../core/task-file.ts';
+import { parseTaskFile } from '../../../core/tasks/task-file.ts';
 import { answerLinks, forgedResults } from '../../../core/validation/forgeries.ts';
 
 const checksOf = (keys) => parseTaskFile(`[[proctor.checks]]\nid = "a"\nrun = "true"\n${keys}`, 'task.toml').checks;

@@ -1,7 +1,7 @@
 import { runOf } from '../../../core/run.ts';
 import { initialStatus } from '../../../core/run-status.ts';
 import { score } from '../../../core/score.ts';
-import { parseTaskFile } from '../../../core/task-file.ts';
+import { parseTaskFile } from '../../../core/tasks/task-file.ts';
 import { judgeTask } from '../../../core/validation/judge-task.ts';
 import { nextProbes, searchAgent } from '../../../core/validation/probes.ts';
 import { definitionOf, taskWith } from '../../support/test-run.ts';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { parseTaskFile } from '../../core/task-file.ts';
-import { dockerNeedOf, isStateful, requireHostVariables } from '../../core/task-needs.ts';
-import { taskWith } from '../support/test-run.ts';
+import { parseTaskFile } from '../../../core/tasks/task-file.ts';
+import { dockerNeedOf, isStateful, requireHostVariables } from '../../../core/tasks/task-needs.ts';
+import { taskWith } from '../../support/test-run.ts';
 
 function taskOf(toml: string, ...paths: string[]) {
   const files = { has: (path) => paths.includes(path), compose: () => null, instruction: (path) => path };

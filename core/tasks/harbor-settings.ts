@@ -1,4 +1,4 @@
-import type { Compose } from './compose/compose.ts';
+import type { Compose } from '../compose/compose.ts';
 import type { Access, Environment, Network, TaskStep, Verifier } from './environment.ts';
 import type { EnvironmentTable, HarborTables, StepTable } from './harbor-tables.ts';
 

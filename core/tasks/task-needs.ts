@@ -1,4 +1,4 @@
-import { variablesOf } from './compose/compose.ts';
+import { variablesOf } from '../compose/compose.ts';
 import { type Access, type Environment, hasOwnImage, type Verifier } from './environment.ts';
 import { type HostVariables, refuseVariable, resolveVariables } from './host-variables.ts';
 import type { Task } from './task.ts';

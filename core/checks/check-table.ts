@@ -1,14 +1,14 @@
 import { z } from 'zod';
+import { InputError, messageOf } from '../errors.ts';
+import { parseInput, quote } from '../parse.ts';
 import { type CheckDefinition, checkDefinitionSchema, inNeedsOrder } from './check-definition.ts';
-import { commandTable } from './checks/command.ts';
-import { withCamelCaseKeys } from './checks/common.ts';
-import { filesTable } from './checks/files.ts';
-import { mutationTable } from './checks/mutation.ts';
-import { patternTable } from './checks/pattern.ts';
-import { rewardTable } from './checks/reward.ts';
-import { testsTable } from './checks/tests.ts';
-import { InputError, messageOf } from './errors.ts';
-import { parseInput, quote } from './parse.ts';
+import { commandTable } from './command.ts';
+import { withCamelCaseKeys } from './common.ts';
+import { filesTable } from './files.ts';
+import { mutationTable } from './mutation.ts';
+import { patternTable } from './pattern.ts';
+import { rewardTable } from './reward.ts';
+import { testsTable } from './tests.ts';
 
 /** One `[[proctor.checks]]` table, as it is spelt in task.toml. */
 const checkTableSchema = z.discriminatedUnion('kind', [

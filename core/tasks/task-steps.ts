@@ -1,11 +1,11 @@
-import type { CheckRecord } from './check.ts';
-import type { CheckDefinition } from './check-definition.ts';
+import type { CheckRecord } from '../check.ts';
+import type { CheckDefinition } from '../checks/check-definition.ts';
+import { eventsOfType } from '../events.ts';
+import type { Assignment } from '../harness/assignment.ts';
+import { quote } from '../parse.ts';
+import type { RunRecord } from '../run.ts';
+import { isMeasured, recordFor } from '../score.ts';
 import type { Access, TaskStep, Verifier } from './environment.ts';
-import { eventsOfType } from './events.ts';
-import type { Assignment } from './harness/assignment.ts';
-import { quote } from './parse.ts';
-import type { RunRecord } from './run.ts';
-import { isMeasured, recordFor } from './score.ts';
 import type { Task } from './task.ts';
 
 /** Each step of a multi-step task is one wave, of one session, followed by one check. */

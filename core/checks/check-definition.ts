@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { commandCheck } from './checks/command.ts';
-import { filesCheck } from './checks/files.ts';
-import { mutationCheck } from './checks/mutation.ts';
-import { patternCheck } from './checks/pattern.ts';
-import { rewardCheck } from './checks/reward.ts';
-import { testsCheck } from './checks/tests.ts';
-import { InputError } from './errors.ts';
-import { quote, suggest } from './parse.ts';
+import { InputError } from '../errors.ts';
+import { quote, suggest } from '../parse.ts';
+import { commandCheck } from './command.ts';
+import { filesCheck } from './files.ts';
+import { mutationCheck } from './mutation.ts';
+import { patternCheck } from './pattern.ts';
+import { rewardCheck } from './reward.ts';
+import { testsCheck } from './tests.ts';
 
 export const checkDefinitionSchema = z
   .discriminatedUnion('kind', [commandCheck, testsCheck, rewardCheck, filesCheck, patternCheck, mutationCheck])

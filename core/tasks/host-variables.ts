@@ -1,4 +1,4 @@
-import { InputError } from './errors.ts';
+import { InputError } from '../errors.ts';
 
 /** The host's variables that tasks may read: those that PROCTOR_ALLOW_ENV names. */
 export type HostVariables = ReadonlyMap<string, string>;

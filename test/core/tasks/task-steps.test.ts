@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { assignWave } from '../../core/harness/waves.ts';
-import { recordFor } from '../../core/score.ts';
-import { parseTaskFile } from '../../core/task-file.ts';
-import { unreachedStep } from '../../core/task-steps.ts';
-import { finish, TestRun } from '../support/test-run.ts';
+import { assignWave } from '../../../core/harness/waves.ts';
+import { recordFor } from '../../../core/score.ts';
+import { parseTaskFile } from '../../../core/tasks/task-file.ts';
+import { unreachedStep } from '../../../core/tasks/task-steps.ts';
+import { finish, TestRun } from '../../support/test-run.ts';
 
 const toml = 'steps = [{ name = "a", min_reward = { speed = 0.5 } }, { name = "b" }, { name = "c" }]';
 const { steps, checks } = parseTaskFile(toml, 'task.toml');

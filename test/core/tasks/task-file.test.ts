@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { resolveVariables } from '../../core/host-variables.ts';
-import { parseTaskFile, type TaskSettings } from '../../core/task-file.ts';
+import { resolveVariables } from '../../../core/tasks/host-variables.ts';
+import { parseTaskFile, type TaskSettings } from '../../../core/tasks/task-file.ts';
 
 const parse = (...lines: string[]): TaskSettings => parseTaskFile(lines.join('\n'), 'task.toml');
 const hostVariable = (inside: string): string => `\${${inside}}`;

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { budgetSchema } from './budget.ts';
-import { checkDefinitionSchema } from './check-definition.ts';
+import { budgetSchema } from '../budget.ts';
+import { checkDefinitionSchema } from '../checks/check-definition.ts';
+import { planSchema } from '../harness/plan.ts';
 import { accessSchema, environmentSchema, taskStepSchema, variablesSchema, verifierSchema } from './environment.ts';
-import { planSchema } from './harness/plan.ts';
 
 export const taskSchema = z
   .object({

@@ -1,9 +1,9 @@
 /** The tables of task.toml that Harbor defines. As there, a key that Harbor does not know is ignored. */
 
 import { z } from 'zod';
-import { mainService } from './compose/harbor.ts';
+import { mainService } from '../compose/harbor.ts';
+import { isInnerPath } from '../file-tree.ts';
 import type { Healthcheck } from './environment.ts';
-import { isInnerPath } from './file-tree.ts';
 import { absolutePath, label, legacySize, seconds, text, unsupported, variables, workdir } from './task-fields.ts';
 
 const networkFields = {

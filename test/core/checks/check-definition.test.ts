@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { inNeedsOrder } from '../../core/check-definition.ts';
-import { regexOf } from '../../core/checks/common.ts';
+import { inNeedsOrder } from '../../../core/checks/check-definition.ts';
+import { regexOf } from '../../../core/checks/common.ts';
 
 const check = (id: string, ...needs: string[]): { id: string; needs: string[] } => ({ id, needs });
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { isInnerPath } from './file-tree.ts';
-import { quote } from './parse.ts';
+import { isInnerPath } from '../file-tree.ts';
+import { quote } from '../parse.ts';
 
 const systemFolders = ['/bin', '/dev', '/etc', '/lib', '/lib64', '/proc', '/sbin', '/sys', '/tmp', '/usr', '/var'];
 /** Folders in which nothing at any depth can be the working directory. */

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { composeSchema } from './compose/compose.ts';
-import { subtree, type TreeEntry } from './file-tree.ts';
+import { composeSchema } from '../compose/compose.ts';
+import { subtree, type TreeEntry } from '../file-tree.ts';
 
 export const variablesSchema = z
   .record(z.string(), z.string())

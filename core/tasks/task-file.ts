@@ -1,13 +1,13 @@
 import { distance } from 'fastest-levenshtein';
 import { parse as parseToml, TomlError } from 'smol-toml';
 import { z } from 'zod';
-import { budgetSchema } from './budget.ts';
-import type { CheckDefinition } from './check-definition.ts';
-import { parseChecks } from './check-table.ts';
-import { InputError } from './errors.ts';
+import { budgetSchema } from '../budget.ts';
+import type { CheckDefinition } from '../checks/check-definition.ts';
+import { parseChecks } from '../checks/check-table.ts';
+import { InputError } from '../errors.ts';
+import { parseInput, quote } from '../parse.ts';
 import { HarborSettings, type TaskFiles } from './harbor-settings.ts';
 import { harborTables } from './harbor-tables.ts';
-import { parseInput, quote } from './parse.ts';
 import type { Task } from './task.ts';
 import { globs, label, seconds, text, variables } from './task-fields.ts';
 
