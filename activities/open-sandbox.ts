@@ -126,12 +126,12 @@ async function fill(context: StepContext, purpose: Purpose, { held, workspace, d
 /** Later on, a user that is missing could be the agent's doing. */
 async function requireUser(held: HeldSandbox, user: string | null): Promise<void> {
   if (user === null) return;
-  await held
-    .as(user)
-    .request({ script: 'true' })
-    .catch((error) => {
-      throw error instanceof SandboxBrokenError ? new InputError(`"verifier.user": ${error.message}`) : error;
-    });
+  const sandbox = held.as(user);
+  await sandbox.request({ script: 'true' }).catch((error) => {
+    throw error instanceof SandboxBrokenError ? new InputError(`"verifier.user": ${error.message}`) : error;
+  });
+  // A shell that was kept would make the verdict depend on whether the worker has restarted since.
+  sandbox.detach();
 }
 
 export async function fillFolders(run: OpenRun, sandbox: Sandbox, folders: Purpose['folders']): Promise<void> {
