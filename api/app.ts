@@ -6,13 +6,18 @@ import { limits } from '../core/limits.ts';
 import { parseInput } from '../core/parse.ts';
 import { describeRoutes } from './openapi.ts';
 import { handleError, sendProblem } from './problems.ts';
+import { comparisonRoutes } from './routes/comparisons.ts';
 import { controlRoutes } from './routes/control.ts';
 import { eventRoutes } from './routes/events.ts';
+import { experimentRoutes } from './routes/experiments.ts';
 import { exportRoutes } from './routes/exports.ts';
 import { instructionRoutes } from './routes/instructions.ts';
+import { leaderboardRoutes } from './routes/leaderboard.ts';
 import { providerRoutes } from './routes/providers.ts';
+import { resultRoutes } from './routes/results.ts';
 import { runFileRoutes } from './routes/run-files.ts';
 import { runRoutes } from './routes/runs.ts';
+import { scheduleRoutes } from './routes/schedules.ts';
 import { scoreByTurnRoutes } from './routes/score-by-turn.ts';
 import { serviceRoutes } from './routes/service.ts';
 import { taskRoutes } from './routes/tasks.ts';
@@ -51,6 +56,11 @@ export async function createApi(services: Services, token: string, log: FastifyB
         controlRoutes,
         scoreByTurnRoutes,
         exportRoutes,
+        experimentRoutes,
+        scheduleRoutes,
+        comparisonRoutes,
+        leaderboardRoutes,
+        resultRoutes,
         taskRoutes,
         instructionRoutes,
         providerRoutes,

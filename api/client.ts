@@ -1,7 +1,5 @@
 import { createParser } from 'eventsource-parser';
-import { Agent, type Dispatcher, request } from 'undici';
 import type { Trajectory } from '../core/atif/schema.ts';
-import { ConflictError, InputError, messageOf, NotFoundError, UnavailableError } from '../core/errors.ts';
 import type { RunEvent } from '../core/events.ts';
 import type { ForkRequest } from '../core/fork.ts';
 import type { InstructionRequest, WrittenInstruction } from '../core/from-commit/instruction.ts';
@@ -12,28 +10,19 @@ import type { RunSpecInput } from '../core/run-spec.ts';
 import type { ScoreByTurn } from '../core/score-by-turn.ts';
 import type { Prediction } from '../core/swe-bench/prediction.ts';
 import type { Task } from '../core/tasks/task.ts';
-import type { Page, Problem, ServiceInfo, ShownModel, ShownProvider } from './shapes.ts';
+import { ComparisonsClient } from './clients/comparisons.ts';
+import { ExperimentsClient } from './clients/experiments.ts';
+import { Http, type Query } from './clients/http.ts';
+import { ResultsClient } from './clients/results.ts';
+import { SchedulesClient } from './clients/schedules.ts';
+import type { Page, ServiceInfo, ShownModel, ShownProvider } from './shapes.ts';
 
-type Query = Record<string, string | number | boolean | undefined>;
-
-interface Options {
-  body?: object;
-  query?: Query;
-  headers?: Record<string, string>;
-  signal?: AbortSignal;
-}
-
-// Building an image or probing a local model can take many minutes.
-const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0, pipelining: 0 });
-
-const errors: Record<number, typeof InputError> = { 404: NotFoundError, 409: ConflictError };
-
-/** A typed client for the API. Refusals are thrown as `InputError`, and anything else as `UnavailableError`. */
-export class Client {
-  constructor(
-    readonly url: string,
-    private readonly token: string,
-  ) {}
+/** A typed client for the API. */
+export class Client extends Http {
+  readonly experiments = new ExperimentsClient(this);
+  readonly schedules = new SchedulesClient(this);
+  readonly comparisons = new ComparisonsClient(this);
+  readonly results = new ResultsClient(this);
 
   service(signal?: AbortSignal): Promise<ServiceInfo> {
     return this.json('GET', ['service'], { signal });
@@ -153,38 +142,5 @@ export class Client {
 
   model(name: string, change?: ModelChange): Promise<ShownModel> {
     return this.json(change ? 'PATCH' : 'GET', ['models', name], { body: change });
-  }
-
-  private async json<T>(method: Dispatcher.HttpMethod, path: string[], options?: Options): Promise<T> {
-    const body = await this.send(method, path, options);
-    return (await body.json().catch((cause) => Promise.reject(this.unreachable(cause)))) as T;
-  }
-
-  private async send(
-    method: Dispatcher.HttpMethod,
-    path: string[],
-    { body, query = {}, headers, signal }: Options = {},
-  ): Promise<Dispatcher.ResponseData['body']> {
-    const url = new URL(`${this.url.replace(/\/$/, '')}/v1/${path.map(encodeURIComponent).join('/')}`);
-    for (const [name, value] of Object.entries(query))
-      if (value !== undefined) url.searchParams.set(name, String(value));
-    const type = Buffer.isBuffer(body) ? 'application/gzip' : 'application/json';
-    const response = await request(url, {
-      method,
-      dispatcher,
-      signal,
-      headers: { authorization: `Bearer ${this.token}`, ...(body && { 'content-type': type }), ...headers },
-      body: Buffer.isBuffer(body) ? body : JSON.stringify(body),
-    }).catch((cause) => Promise.reject(this.unreachable(cause)));
-
-    const { statusCode: status } = response;
-    if (status < 300) return response.body;
-    const problem = (await response.body.json().catch(() => null)) as Problem | null;
-    const detail = problem?.detail ?? `${this.url} answered ${status}, and does not look like a Proctor service`;
-    throw new (status >= 500 ? UnavailableError : (errors[status] ?? InputError))(detail);
-  }
-
-  private unreachable(cause: unknown): UnavailableError {
-    return new UnavailableError(`the service at ${this.url} did not answer (${messageOf(cause)})`, { cause });
   }
 }

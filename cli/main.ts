@@ -1,22 +1,31 @@
 import { Command, CommanderError } from 'commander';
 import { InputError, messageOf } from '../core/errors.ts';
 import { version } from '../infra/package-root.ts';
+import { addAnalyze } from './commands/analyze.ts';
 import { addArtifacts } from './commands/artifacts.ts';
 import { addCancel } from './commands/cancel.ts';
+import { addCompare } from './commands/compare.ts';
 import { addDemo } from './commands/demo.ts';
 import { addDiff } from './commands/diff.ts';
 import { addDoctor } from './commands/doctor.ts';
 import { addEvents } from './commands/events.ts';
+import { addExperiment } from './commands/experiment.ts';
+import { addExperiments } from './commands/experiments.ts';
+import { addExport } from './commands/export.ts';
 import { addFork } from './commands/fork.ts';
+import { addImport } from './commands/import.ts';
 import { addIntervene } from './commands/intervene.ts';
+import { addLeaderboard } from './commands/leaderboard.ts';
 import { addLessons } from './commands/lessons.ts';
 import { addPause } from './commands/pause.ts';
 import { addPredictions } from './commands/predictions.ts';
 import { addProviders } from './commands/providers.ts';
 import { addRegrade } from './commands/regrade.ts';
+import { addReport } from './commands/report.ts';
 import { addResume } from './commands/resume.ts';
 import { addRun } from './commands/run.ts';
 import { addRuns } from './commands/runs.ts';
+import { addSchedules } from './commands/schedules.ts';
 import { addScoreByTurn } from './commands/score-by-turn.ts';
 import { addServe } from './commands/serve.ts';
 import { addShow } from './commands/show.ts';
@@ -42,6 +51,8 @@ const commands = [
   [addDemo, addDoctor, addRun],
   [addRuns, addShow, addEvents, addDiff, addArtifacts, addLessons, addScoreByTurn],
   [addPause, addResume, addIntervene, addCancel, addFork, addRegrade],
+  [addExperiment, addExperiments, addReport, addCompare, addLeaderboard, addAnalyze, addSchedules],
+  [addExport, addImport],
   [addTasks, addValidate, addTrajectory, addPredictions, addProviders],
   [addServe, addStatus, addStop],
 ];

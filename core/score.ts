@@ -52,7 +52,10 @@ export function unmetNeed(
 }
 
 /** `cutShort` says that infrastructure stopped the agent, so that even complete checks are only a partial score. */
-export function score(records: readonly CheckRecord[], { cutShort = false } = {}): Score {
+export function score(
+  records: readonly Pick<CheckRecord, 'status' | 'earned' | 'weight'>[],
+  { cutShort = false } = {},
+): Score {
   const measured = records.filter(({ status }) => isMeasured(status));
   const earned = sum(measured.map((record) => record.earned));
   const possible = sum(measured.map((record) => record.weight));

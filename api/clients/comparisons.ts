@@ -1,0 +1,5 @@
+import type { Http } from './http.ts';
+
+export class ComparisonsClient {
+  constructor(readonly http: Http) {}
+}
