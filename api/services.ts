@@ -1,3 +1,4 @@
+import type { Matching, Plans } from '../core/comparison/plan-matching.ts';
 import type { ChosenModel } from '../core/define-run.ts';
 import type { RunEvent } from '../core/events.ts';
 import type { TreeEntry } from '../core/file-tree.ts';
@@ -32,6 +33,7 @@ export interface Services {
   artifacts(runId: string, task: Task, events: readonly RunEvent[]): Promise<Buffer>;
   preflight(model: ChosenModel | null, signal: AbortSignal): Promise<Preflight>;
   writeInstruction(model: ChosenModel, request: InstructionRequest, signal: AbortSignal): Promise<WrittenInstruction>;
+  matchPlans(model: ChosenModel, plans: Plans, signal: AbortSignal): Promise<Matching>;
   describe(): Promise<ServiceInfo>;
   stop(): void;
 }

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Client, Connection } from '@temporalio/client';
+import { matchPlans } from '../activities/models/match-plans.ts';
 import { ProviderSlots } from '../activities/models/provider-slots.ts';
 import { writeInstruction } from '../activities/models/write-instruction.ts';
 import { archiveArtifacts } from '../activities/oracle/artifact-archive.ts';
@@ -93,6 +94,7 @@ export async function assemble({ config, log, background, postgres, temporal, li
       withStoredSnapshots(db, snapshotsFolder, runId, (store) => archiveArtifacts(store, task, events)),
     preflight: servicePreflight({ db, connection, postgres, temporal, sandboxes, providers, slots, home }),
     writeInstruction: (...call) => writeInstruction({ providers, slots }, ...call),
+    matchPlans: (...call) => matchPlans({ providers, slots }, ...call),
     describe: async () => ({
       version,
       pid: process.pid,
