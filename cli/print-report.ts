@@ -1,0 +1,68 @@
+import { type Command, Option } from 'commander';
+import {
+  type AnalysisOptions,
+  alternativeSchema,
+  analysisOptionsSchema,
+  type FailOn,
+  failOnSchema,
+} from '../core/analysis/options.ts';
+import type { Report } from '../core/analysis/report.ts';
+import { InputError } from '../core/errors.ts';
+import { parseInput } from '../core/parse.ts';
+import { number } from './numbers.ts';
+import { exitCodes, output, print, toJson } from './output.ts';
+
+const formats = ['terminal', 'markdown', 'csv', 'json'] as const;
+
+export interface ReportFlags extends AnalysisOptions {
+  format?: (typeof formats)[number];
+  failOn?: FailOn;
+}
+
+/** The flags of every command that prints a report. */
+export function addReportOptions(command: Command): Command {
+  return command
+    .addOption(new Option('--format <format>', 'how to print the report (default: terminal)').choices(formats))
+    .addOption(
+      new Option('--fail-on <outcome>', 'exit 1 if an arm is lower, or is not proven higher or no worse').choices(
+        failOnSchema.options,
+      ),
+    )
+    .option('--level <fraction>', 'of intervals and tests (default: 0.95)', number)
+    .addOption(
+      new Option('--alternative <direction>', 'what is tested (default: two-sided)').choices(alternativeSchema.options),
+    )
+    .option('--margin <difference>', 'how much lower than the baseline would still be acceptable, such as 0.05', number)
+    .option('--k <runs>', 'for pass@k and pass^k (default: the fewest repeats of any task)', number)
+    .option('--min-effect <difference>', 'the smallest difference worth detecting (default: 0.1)', number)
+    .hook('preAction', () => {
+      const { format } = command.opts<ReportFlags>();
+      if (format === 'json') output.json = true;
+      else if (format && output.json) throw new InputError(`--json and --format ${format} disagree; give one of them`);
+    });
+}
+
+/** Only what was given, so that the result can be laid over an experiment's own options. */
+export function analysisOptionsOf(flags: ReportFlags): AnalysisOptions & { failOn?: FailOn } {
+  const { level, alternative, decideBy, margin, minEffect, k, failOn } = flags;
+  const given = Object.entries({ level, alternative, decideBy, margin, minEffect, k, failOn }).filter(
+    ([, value]) => value !== undefined,
+  );
+  const schema = analysisOptionsSchema.extend({ failOn: failOnSchema.optional() });
+  return parseInput(schema, Object.fromEntries(given), 'the options');
+}
+
+export async function printReport(report: Report, { format = 'terminal' }: ReportFlags): Promise<void> {
+  if (report.gate?.passed === false) process.exitCode = exitCodes.gate;
+  const text = output.json ? '' : await textOf(report, format);
+  print(report, () => text);
+}
+
+async function textOf(report: Report, format: (typeof formats)[number]): Promise<string> {
+  if (format === 'json') return toJson(report, 2);
+  if (format !== 'terminal')
+    return (await import('../core/render/render-report.ts')).renderReport(report, format).trimEnd();
+  const { formatDocument } = await import('./format-document.ts');
+  const { reportDocument } = await import('../core/render/report-document.ts');
+  return formatDocument(reportDocument(report));
+}
