@@ -59,6 +59,7 @@ export function defineRun(request: RunRequest): RunDefinition {
     spec: { ...spec, budget },
     ...fingerprint(setup, task.digest),
     parent: origin?.parent ?? null,
+    experiment: null,
     provenance: {
       ...sandbox,
       ...provenanceOf(model),
@@ -90,6 +91,7 @@ export function defineRegrade(
     spec: { ...spec, task: task.digest },
     ...fingerprint({ spec, baseUrl: null, prompts: null, backend: provenance.backend, origin }, task.digest),
     parent: origin,
+    experiment: null,
     provenance: { ...provenance, ...sandbox, proctorVersion, oracleVersion: versions.oracle },
     createdAt: now.toISOString(),
   };

@@ -59,6 +59,9 @@ const fixedProvenanceSchema = sandboxChoiceSchema.extend({
 const parentSchema = z.object({ id: z.string(), kind: z.enum(['fork', 'regrade']), turn: z.int().nullable() });
 export type Parent = z.infer<typeof parentSchema>;
 
+const membershipSchema = z.object({ id: z.string(), arm: z.string(), repeat: z.int().describe('From 1') });
+export type Membership = z.infer<typeof membershipSchema>;
+
 /** All that is fixed when a run is submitted. */
 export interface RunDefinition {
   id: string;
@@ -67,6 +70,7 @@ export interface RunDefinition {
   setup: string;
   key: string;
   parent: Parent | null;
+  experiment: Membership | null;
   provenance: z.infer<typeof fixedProvenanceSchema>;
   prompts: Prompts;
   /** Random, and never shown: what a sandbox must not foresee is derived from it. */
@@ -93,7 +97,7 @@ export const runSchema = z
     key: z.string().describe('Equal for runs that differ only in seed'),
     parent: parentSchema.nullable(),
     poolable: z.boolean().describe('False for a run that has a parent, errored, or was steered by an operator'),
-    experiment: z.object({ id: z.string(), arm: z.string(), repeat: z.int() }).nullable(),
+    experiment: membershipSchema.nullable(),
     provenance: fixedProvenanceSchema.extend({
       servedModel: z.string().nullable().describe('The model that the provider last said it used'),
     }),
@@ -137,7 +141,7 @@ export function sandboxChoiceOf({ provenance }: RunDefinition, { prepared }: Run
 }
 
 export function runOf(definition: RunDefinition, status: RunStatus): Run {
-  const { id, task, spec, setup, key, parent, provenance, createdAt } = definition;
+  const { id, task, spec, setup, key, parent, experiment, provenance, createdAt } = definition;
   const { phase, pauseAfterTask, waiting, error, invalidToolCalls, checks, score, startedAt, endedAt } = status;
   const { usage, byRole, spent, plan, sessions, checkpoints, lessons, compaction, steered } = status;
   const help = { judge: checkpoints.offTrack > 0, operator: steered, rescue: sessions.some(({ rescues }) => rescues) };
@@ -150,7 +154,7 @@ export function runOf(definition: RunDefinition, status: RunStatus): Run {
     key,
     parent,
     poolable: parent === null && !steered && status.outcome !== 'errored',
-    experiment: null,
+    experiment,
     provenance: { ...provenance, ...status.prepared, servedModel: status.servedModel },
     state: stateOf(status),
     phase,

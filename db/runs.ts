@@ -37,13 +37,21 @@ export function insertRun(
   submission: Submission,
   log: readonly StoredEvent[] = [],
 ): Promise<boolean> {
-  const { id, task, provenance, parent } = definition;
+  const { id, task, setup, key, experiment, provenance, parent } = definition;
   const asked = parent?.kind === 'regrade' ? [] : [provenance, provenance.judge];
   const providers = asked.flatMap((model) => model?.provider ?? []);
+  const indexed = {
+    taskDigest: task.digest,
+    setup,
+    key,
+    experimentId: experiment?.id,
+    arm: experiment?.arm,
+    providers,
+  };
   return db.transaction(async (tx) => {
     const created = await tx
       .insert(runs)
-      .values({ id, taskDigest: task.digest, providers, definition, ...submission })
+      .values({ id, ...indexed, definition, ...submission })
       .onConflictDoNothing({ target: runs.idempotencyKey })
       .returning({ id: runs.id });
     if (created.length === 0) return false;
@@ -81,13 +89,15 @@ export interface RunFilter {
   /** A name or a digest. */
   task?: string;
   provider?: string;
+  experiment?: string;
   /** The id of the last run on the page before. */
   after?: string;
   limit: number;
 }
 
 /** Newest first. */
-export async function listRuns(db: Database, { state, task, provider, after, limit }: RunFilter): Promise<StoredRun[]> {
+export async function listRuns(db: Database, filter: RunFilter): Promise<StoredRun[]> {
+  const { state, task, provider, experiment, after, limit } = filter;
   // An unknown run would otherwise read as the end of the list.
   if (after !== undefined) await getRun(db, after);
   const digestsOf = (name: string): SQL =>
@@ -96,6 +106,7 @@ export async function listRuns(db: Database, { state, task, provider, after, lim
     state && eq(heads.state, state),
     task === undefined ? undefined : sql`${runs.taskDigest} in ${digestsOf(task)}`,
     usesProvider(provider),
+    experiment === undefined ? undefined : eq(runs.experimentId, experiment),
     after === undefined ? undefined : lt(runs.position, sql`(select position from runs where id = ${after})`),
   );
   return selectRuns(db, where, limit);

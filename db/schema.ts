@@ -63,13 +63,23 @@ export const runs = pgTable(
     taskDigest: text('task_digest')
       .notNull()
       .references(() => tasks.digest),
+    setup: text('setup').notNull(),
+    key: text('key').notNull(),
+    /** No reference: an imported run keeps the id of an experiment that ran elsewhere. */
+    experimentId: text('experiment_id'),
+    arm: text('arm'),
     /** The agent's and the judge's. */
     providers: text('providers').array().notNull(),
     definition: json('definition').$type<RunDefinition>().notNull(),
     idempotencyKey: text('idempotency_key').unique(),
     requestHash: text('request_hash').notNull(),
   },
-  (table) => [index('runs_by_task').on(table.taskDigest, table.position)],
+  (table) => [
+    index('runs_by_task').on(table.taskDigest, table.position),
+    index('runs_by_setup').on(table.setup),
+    index('runs_by_key').on(table.key),
+    index('runs_by_experiment').on(table.experimentId, table.position),
+  ],
 );
 
 /** The end of a run's log and what the log adds up to. Every append moves it, which is what orders appends. */

@@ -92,6 +92,7 @@ export const runRoutes: Routes = async (app, { services }) => {
           state: runStateSchema.optional(),
           task: z.string().optional().describe('A name or a digest'),
           provider: z.string().optional(),
+          experiment: z.string().optional().describe('Its id'),
           ...pageQuery,
         }),
         response: { 200: pageSchema(runSchema) },

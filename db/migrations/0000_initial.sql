@@ -51,6 +51,10 @@ CREATE TABLE "runs" (
 	"id" text PRIMARY KEY NOT NULL,
 	"position" bigserial NOT NULL,
 	"task_digest" text NOT NULL,
+	"setup" text NOT NULL,
+	"key" text NOT NULL,
+	"experiment_id" text,
+	"arm" text,
 	"providers" text[] NOT NULL,
 	"definition" json NOT NULL,
 	"idempotency_key" text,
@@ -84,4 +88,7 @@ CREATE UNIQUE INDEX "events_once" ON "events" USING btree ("run_id","key");--> s
 CREATE INDEX "heads_by_state" ON "heads" USING btree ("state");--> statement-breakpoint
 CREATE INDEX "heads_by_place" ON "heads" USING btree ("place") WHERE "heads"."place" <> 'none';--> statement-breakpoint
 CREATE INDEX "runs_by_task" ON "runs" USING btree ("task_digest","position");--> statement-breakpoint
+CREATE INDEX "runs_by_setup" ON "runs" USING btree ("setup");--> statement-breakpoint
+CREATE INDEX "runs_by_key" ON "runs" USING btree ("key");--> statement-breakpoint
+CREATE INDEX "runs_by_experiment" ON "runs" USING btree ("experiment_id","position");--> statement-breakpoint
 CREATE INDEX "tasks_by_name" ON "tasks" USING btree ("name","uploaded_at");
