@@ -1,10 +1,9 @@
 import { styleText } from 'node:util';
+import { showControls } from '../core/render/controls.ts';
 
 export const exitCodes = { gate: 1, badInput: 2, infrastructure: 3 } as const;
 
 export const output = { json: false };
-
-const controls = /(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu;
 
 /** Prints a command's one result: the value itself under `--json`, and otherwise its rendering. */
 export function print<T>(value: T, render: (value: T) => string): void {
@@ -17,16 +16,12 @@ export function note(text: string): void {
 }
 
 export function toJson(value: unknown, indent?: number): string {
-  return JSON.stringify(value, null, indent).replace(controls, spellOut);
+  return showControls(JSON.stringify(value, null, indent));
 }
 
 /** Tasks, models and commands choose this text, so its control characters are shown and not obeyed. */
 export function safe(text: string): string {
-  return text.replaceAll('\r\n', '\n').replace(controls, spellOut);
-}
-
-function spellOut(character: string): string {
-  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return showControls(text.replaceAll('\r\n', '\n'));
 }
 
 /** Safe, on one line, and no longer than `width`. */

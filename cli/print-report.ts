@@ -10,13 +10,16 @@ import type { Report } from '../core/analysis/report.ts';
 import { InputError } from '../core/errors.ts';
 import { parseInput } from '../core/parse.ts';
 import { number } from './numbers.ts';
-import { exitCodes, output, print, toJson } from './output.ts';
+import { exitCodes, output, print } from './output.ts';
 
 const formats = ['terminal', 'markdown', 'csv', 'json'] as const;
 
 export interface ReportFlags extends AnalysisOptions {
   format?: (typeof formats)[number];
   failOn?: FailOn;
+  check?: string;
+  write?: string;
+  block?: string;
 }
 
 /** The flags of every command that prints a report. */
@@ -42,6 +45,21 @@ export function addReportOptions(command: Command): Command {
     });
 }
 
+/** The flags that keep a report in a document. */
+export function addBlockOptions(command: Command): Command {
+  return command
+    .addOption(new Option('--check <file>', 'exit 1 if the report in this document is out of date').conflicts('write'))
+    .option('--write <file>', "put the report between this Markdown document's markers")
+    .option('--block <name>', "which of the document's blocks (default: the report's name, or the one with none)")
+    .hook('preAction', () => {
+      const { check, write, block, format = 'markdown' } = command.opts<ReportFlags>();
+      const hasDocument = (check ?? write) !== undefined;
+      if (block !== undefined && !hasDocument) throw new InputError('--block needs --check FILE or --write FILE');
+      if (hasDocument && format !== 'markdown' && format !== 'json')
+        throw new InputError(`a document's block is Markdown; leave out --format ${format}`);
+    });
+}
+
 /** Only what was given, so that the result can be laid over an experiment's own options. */
 export function analysisOptionsOf(flags: ReportFlags): AnalysisOptions & { failOn?: FailOn } {
   const { level, alternative, decideBy, margin, minEffect, k, failOn } = flags;
@@ -52,15 +70,18 @@ export function analysisOptionsOf(flags: ReportFlags): AnalysisOptions & { failO
   return parseInput(schema, Object.fromEntries(given), 'the options');
 }
 
-export async function printReport(report: Report, { format = 'terminal' }: ReportFlags): Promise<void> {
+export async function printReport(report: Report, flags: ReportFlags): Promise<void> {
+  const { format = 'terminal', check, write, block } = flags;
   if (report.gate?.passed === false) process.exitCode = exitCodes.gate;
+  const file = check ?? write;
+  if (file !== undefined)
+    return (await import('./report-block.ts')).keepBlock(report, { file, block, write: write !== undefined });
   const text = output.json ? '' : await textOf(report, format);
   print(report, () => text);
 }
 
 async function textOf(report: Report, format: (typeof formats)[number]): Promise<string> {
-  if (format === 'json') return toJson(report, 2);
-  if (format !== 'terminal')
+  if (format === 'markdown' || format === 'csv')
     return (await import('../core/render/render-report.ts')).renderReport(report, format).trimEnd();
   const { formatDocument } = await import('./format-document.ts');
   const { reportDocument } = await import('../core/render/report-document.ts');

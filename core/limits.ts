@@ -39,6 +39,10 @@ export const limits = {
   lessonCharacters: 1000,
   /** The whole of `lessons.md`. */
   lessonsCharacters: 6000,
+  /** Another harness's file, for `proctor analyze`. */
+  resultsBytes: 256 * MiB,
+  resultsLines: 200_000,
+  resultsArms: 50,
 } as const;
 
 export function formatBytes(bytes: number): string {

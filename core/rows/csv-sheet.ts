@@ -1,0 +1,91 @@
+import { CsvError, parse } from 'csv-parse/sync';
+import { InputError } from '../errors.ts';
+import { quote } from '../parse.ts';
+import { namesFor, type Row, type Sheet, tidyText, unknownField } from './sheet.ts';
+
+const delimiters = [',', ';', '\t', '|'];
+const headerWithinLines = 50;
+
+interface CsvRecord {
+  line: number;
+  cells: string[];
+}
+
+type Header = CsvRecord & { delimiter: string };
+
+export function csvSheet(lines: readonly string[], file: string, fields: readonly string[]): Sheet {
+  const { line, delimiter } = findHeader(lines, file, fields);
+  const [header = { line, cells: [] }, ...rest] = split(lines.slice(line - 1).join('\n'), delimiter, file, line);
+  const columns = fields.map((field) => [field, columnOf(field, header, file)] as const);
+  // Files that were joined end to end repeat their header.
+  const records = rest.filter(({ cells }) => !header.cells.every((name, at) => name === (cells[at] ?? '')));
+  refuseShifted(records, { ...header, delimiter }, file);
+  const rows = records.map(
+    ({ line, cells }): Row => ({
+      place: `line ${line}`,
+      cells: new Map(columns.map(([field, at]) => [field, cells[at] ?? ''])),
+    }),
+  );
+  return { file, rows, favoursPoint: delimiter === ',' };
+}
+
+/** The user has named the fields, so nothing is guessed: the line and the delimiter are those that yield them. */
+function findHeader(lines: readonly string[], file: string, fields: readonly string[]): Header {
+  const candidates = lines.slice(0, headerWithinLines).flatMap((text, index) =>
+    delimiters.map((delimiter) => {
+      const cells = cellsOfLine(text, delimiter);
+      const found = fields.filter((field) => namesFor(field, cells).length > 0).length;
+      return { line: index + 1, cells, delimiter, found };
+    }),
+  );
+  return candidates.reduce((best, next) => {
+    const isWider = best.found === 0 && best.cells.length < 2 && next.cells.length > best.cells.length;
+    return next.found > best.found || isWider ? next : best;
+  });
+
+  function cellsOfLine(text: string, delimiter: string): string[] {
+    try {
+      return split(text.slice(0, 100_000), delimiter, file, 1)[0]?.cells ?? [];
+    } catch {
+      return [];
+    }
+  }
+}
+
+/** Leaves out the rows that have nothing in them. */
+function split(text: string, delimiter: string, file: string, firstLine: number): CsvRecord[] {
+  const records: CsvRecord[] = [];
+  let line = firstLine;
+  const collect = (record: string[], { lines }: { lines: number }): null => {
+    const cells = record.map(tidyText);
+    if (cells.some(Boolean)) records.push({ line, cells });
+    line = firstLine + lines;
+    return null;
+  };
+  try {
+    parse(text, { delimiter, record_delimiter: '\n', relax_column_count: true, trim: true, on_record: collect });
+    return records;
+  } catch (error) {
+    if (!(error instanceof CsvError)) throw error;
+    const cause = error.code === 'CSV_QUOTE_NOT_CLOSED' ? 'is never closed' : 'stands in the middle of a cell';
+    throw new InputError(`${file}, line ${line}: a quote (") ${cause}; put the cell in quotes, and double any within`);
+  }
+}
+
+function columnOf(field: string, { line, cells }: CsvRecord, file: string): number {
+  const [name, ...others] = namesFor(field, cells);
+  if (name === undefined) throw unknownField(`${file}, line ${line}: the header`, field, cells);
+  if (others.length > 0) throw new InputError(`${file}, line ${line}: two columns are ${quote(field)}; rename one`);
+  return cells.indexOf(name);
+}
+
+/** A bare delimiter in a cell, as in `0,5`, moves the cells after it. One at the end of every row moves nothing. */
+function refuseShifted(records: readonly CsvRecord[], header: Header, file: string): void {
+  const width = header.cells.length;
+  const isEven = records.every(({ cells }) => cells.length === records[0]?.cells.length);
+  const shifted = records.find(({ cells }) => (isEven ? cells.slice(width).some(Boolean) : cells.length > width));
+  if (!shifted) return;
+  const counts = `${quote(shifted.cells.join(header.delimiter))} has ${shifted.cells.length} cells, and the header ${width}`;
+  const fix = `put quotes around each value that has a ${quote(header.delimiter)} in it`;
+  throw new InputError(`${file}, line ${shifted.line}: ${counts}; ${fix}`);
+}
