@@ -1,4 +1,4 @@
-import { badCell, type Cell, cellOf, type Row, type Sheet } from './sheet.ts';
+import { badCell, type Cell, cellOf, excludeFlag, type Row, type Sheet } from './sheet.ts';
 
 export const decimalMarks = ['point', 'comma'] as const;
 export type DecimalMark = (typeof decimalMarks)[number];
@@ -30,7 +30,7 @@ export function numberReader(sheet: Sheet, fields: readonly string[], given?: De
     const readings = { point: read(cell, 'point'), comma: read(cell, 'comma') };
     const { point, comma } = readings;
     if (point === null && comma === null) {
-      const fix = `correct it, or leave such rows unscored with --exclude ${JSON.stringify(`${field}=${cell.slice(0, 60)}`)}`;
+      const fix = `correct it, or leave such rows unscored with ${excludeFlag(row, field)}`;
       throw badCell(sheet.file, row, field, `which is not a number, true or false; ${fix}`);
     }
     if (point === null || comma === null || point === comma) return point ?? comma;

@@ -3,7 +3,7 @@ import type { Interval } from '../analysis/report.ts';
 import { InputError } from '../errors.ts';
 import { quote } from '../parse.ts';
 import { count } from '../render/figures.ts';
-import { lookAlikes, nameOf, orderArms } from './names.ts';
+import { nameOf, nameWarnings, orderArms } from './names.ts';
 import { type DecimalMark, isSameValue, numberReader } from './numbers.ts';
 import { isOutside, settleRange } from './range.ts';
 import { readSheet } from './read-sheet.ts';
@@ -94,14 +94,8 @@ export function readResults(text: string, file: string, reading: Reading): Resul
     const fate = byName.includes(exclusion) ? 'left out of the report' : 'counted as cancelled';
     return `Excluded by ${exclusion.field}=${exclusion.value}, and ${fate}: ${matched}.`;
   });
-  const alike = [
-    ...lookAlikes('arms', arms),
-    ...lookAlikes(
-      'tasks',
-      places.map(({ task }) => task),
-    ),
-  ];
-  return { observations, arms, range, warnings: [...excluded, ...warnings, ...alike] };
+  const tasks = [...new Set(places.map(({ task }) => task))];
+  return { observations, arms, range, warnings: [...excluded, ...warnings, ...nameWarnings(tasks, arms)] };
 }
 
 function matches(row: Row, { field, value }: Exclusion): boolean {

@@ -9,7 +9,8 @@ export function readSheet(text: string, file: string, fields: readonly string[])
   const lines = text.replace(/^\ufeff/, '').split(/\r\n|\r|\n/, limits.resultsLines + 2);
   if (lines.length > limits.resultsLines + (lines.at(-1) === '' ? 1 : 0))
     throw new TooLargeError(`${file} has over ${limits.resultsLines} lines; keep only the runs to be compared`);
-  const isJson = /^\s*(\[\s*)?(\{\s*["'}]|\])/.test(text);
+  // Within a quoted cell of CSV, an object's first quote would be doubled.
+  const isJson = /^\s*(\[\s*)?(\{\s*["'}]|\])/.test(text) || lines.slice(0, 5).some((line) => /^\{"[^"]/.test(line));
   const sheet = text.trim() ? (isJson ? jsonSheet : csvSheet)(lines, file, fields) : null;
   if (!sheet?.rows.length) throw new InputError(`${file} has no rows; it needs one for each run`);
   return sheet;

@@ -1,5 +1,6 @@
 import { InputError } from '../errors.ts';
 import { quote, suggest } from '../parse.ts';
+import { shellWord } from '../shell.ts';
 
 /** The wanted fields of a file of results, before any meaning is given to them. */
 export interface Sheet {
@@ -38,7 +39,9 @@ export function namesFor(field: string, names: readonly string[]): string[] {
 
 export function loosely(name: string): string {
   return tidyText(name)
+    .normalize('NFKC')
     .toLowerCase()
+    .replace(/[.:]$/, '')
     .replace(/[\s_-]+/g, ' ');
 }
 
@@ -57,6 +60,12 @@ export function unknownField(where: string, field: string, names: readonly strin
 /** Names the line and the value. `problem` goes on from there, and ends with the fix. */
 export function badCell(file: string, row: Row, field: string, problem: string): InputError {
   return new InputError(`${file}, ${row.place}: ${describeCell(row, field)}, ${problem}`);
+}
+
+/** The flag that sets aside the rows that have this value, fit to be pasted into a shell. */
+export function excludeFlag(row: Row, field: string): string {
+  const exclusion = `${field}=${cellOf(row, field)}`;
+  return `--exclude ${exclusion.length > 120 ? 'FIELD=VALUE' : shellWord(exclusion)}`;
 }
 
 export function describeCell(row: Row, field: string): string {
