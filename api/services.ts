@@ -5,6 +5,7 @@ import type { TreeEntry } from '../core/file-tree.ts';
 import type { InstructionRequest, WrittenInstruction } from '../core/from-commit/instruction.ts';
 import type { Preflight } from '../core/preflight.ts';
 import type { ModelSettings, Provider } from '../core/provider.ts';
+import type { Imported } from '../core/results/format.ts';
 import type { BackendName, SandboxChoice } from '../core/run.ts';
 import type { Task } from '../core/tasks/task.ts';
 import type { Database } from '../db/database.ts';
@@ -31,6 +32,8 @@ export interface Services {
   catalogSettings(provider: Provider, model: string): Promise<ModelSettings>;
   diff(runId: string, from: string, to: string, options?: { asBinary: boolean }): Promise<Buffer>;
   artifacts(runId: string, task: Task, events: readonly RunEvent[]): Promise<Buffer>;
+  exportRun(runId: string, notSecret: readonly string[]): Promise<Buffer>;
+  importRun(archive: Buffer): Promise<Imported>;
   preflight(model: ChosenModel | null, signal: AbortSignal): Promise<Preflight>;
   writeInstruction(model: ChosenModel, request: InstructionRequest, signal: AbortSignal): Promise<WrittenInstruction>;
   matchPlans(model: ChosenModel, plans: Plans, signal: AbortSignal): Promise<Matching>;

@@ -58,6 +58,7 @@ export function formatRun(run: Run): string {
   const facts: [string, string | null | false][] = [
     ['run', run.id],
     ['parent', parent?.kind === 'fork' && `${parent.id}, after turn ${parent.turn}`],
+    ['imported', run.importedAt],
     ['task', run.task.name],
     ['agent', agentOf(run)],
     ['harness', spec.harness !== 'monolithic' && spec.harness],

@@ -82,9 +82,10 @@ export function defineRegrade(
   { id, salt, proctorVersion, now }: Identity,
 ): RunDefinition {
   const origin = { id: parent.id, kind: 'regrade', turn: null } as const;
+  const { importedAt: _, ...inherited } = parent;
   const { spec, provenance } = parent;
   return {
-    ...parent,
+    ...inherited,
     id,
     salt,
     task: { name: task.name, digest: task.digest },

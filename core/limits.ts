@@ -23,6 +23,10 @@ export const limits = {
   /** A workspace, without its ignored paths. */
   snapshotBytes: 512 * MiB,
   snapshotFiles: 100_000,
+  /** A result folder, and each JSON file in it. */
+  resultBytes: 1024 * MiB,
+  resultTextBytes: 256 * MiB,
+  resultFiles: 10_000,
   /** A host variable's value that is shorter than this is not taken for a secret. */
   secretCharacters: 8,
   /** How often a stateful run begins again after losing its sandbox. */

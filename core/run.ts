@@ -76,6 +76,8 @@ export interface RunDefinition {
   /** Random, and never shown: what a sandbox must not foresee is derived from it. */
   salt: string;
   createdAt: string;
+  /** Only in a run that another installation carried out. */
+  importedAt?: string;
 }
 
 /** All that is known about a run at one moment. The rules of the harness are functions of this. */
@@ -131,6 +133,7 @@ export const runSchema = z
     createdAt: z.iso.datetime(),
     startedAt: z.iso.datetime().nullable(),
     endedAt: z.iso.datetime().nullable(),
+    importedAt: z.iso.datetime().nullable().describe('Null unless another installation carried it out'),
   })
   .meta({ id: 'Run' });
 export type Run = z.infer<typeof runSchema>;
@@ -181,5 +184,6 @@ export function runOf(definition: RunDefinition, status: RunStatus): Run {
     createdAt,
     startedAt,
     endedAt,
+    importedAt: definition.importedAt ?? null,
   };
 }

@@ -6,6 +6,8 @@ import { matchPlans } from '../activities/models/match-plans.ts';
 import { ProviderSlots } from '../activities/models/provider-slots.ts';
 import { writeInstruction } from '../activities/models/write-instruction.ts';
 import { archiveArtifacts } from '../activities/oracle/artifact-archive.ts';
+import { exportRun } from '../activities/results/export-run.ts';
+import { importRun } from '../activities/results/import-run.ts';
 import { withStoredSnapshots } from '../activities/snapshots/stored-snapshots.ts';
 import { readTaskArchive } from '../activities/tasks/read-task-archive.ts';
 import { createApi } from '../api/app.ts';
@@ -92,6 +94,8 @@ export async function assemble({ config, log, background, postgres, temporal, li
       withStoredSnapshots(db, snapshotsFolder, runId, (store) => store.diff(from, to, options?.asBinary)),
     artifacts: (runId, task, events) =>
       withStoredSnapshots(db, snapshotsFolder, runId, (store) => archiveArtifacts(store, task, events)),
+    exportRun: (...call) => exportRun({ db, providers, hostVariables, snapshotsFolder }, ...call),
+    importRun: (archive) => importRun({ db, providers, hostVariables, snapshotsFolder }, archive),
     preflight: servicePreflight({ db, connection, postgres, temporal, sandboxes, providers, slots, home }),
     writeInstruction: (...call) => writeInstruction({ providers, slots }, ...call),
     matchPlans: (...call) => matchPlans({ providers, slots }, ...call),

@@ -1,3 +1,68 @@
+import { join } from 'node:path';
 import type { Command } from 'commander';
+import type { Client } from '../../api/client.ts';
+import { InputError, NotFoundError } from '../../core/errors.ts';
+import { quote } from '../../core/parse.ts';
+import { connect } from '../connect.ts';
+import { Moves } from '../moves.ts';
 
-export function addExport(_program: Command): void {}
+interface Options {
+  experiment?: string;
+  out: string;
+  public?: string;
+}
+
+export function addExport(program: Command): void {
+  program
+    .command('export')
+    .description("write ended runs as result folders, which hold their tasks' hidden tests and solutions")
+    .argument('[run...]')
+    .option('--experiment <id>', 'every ended run of an experiment')
+    .option('--out <folder>', 'where the folders go', 'results')
+    .option(
+      '--public <names>',
+      'host variables and providers whose values are no secret, with commas',
+      (more, names) => (names ? `${names},${more}` : more),
+    )
+    .action(exportRuns);
+}
+
+async function exportRuns(named: string[], options: Options): Promise<void> {
+  if (named.length === 0 && options.experiment === undefined)
+    throw new InputError('name the runs to export, or give --experiment ID');
+  const { unpackResult } = await import('../../activities/results/archive.ts');
+  const { FolderWriter } = await import('../../activities/results/write-folder.ts');
+  const { resultFiles } = await import('../../core/results/format.ts');
+  const client = await connect();
+  const listed = options.experiment === undefined ? [] : await runsOf(client, options.experiment);
+  const unended = new Set(listed.flatMap(({ id, hasEnded }) => (hasEnded || named.includes(id) ? [] : id)));
+
+  const [moves, writer] = [new Moves(), new FolderWriter()];
+  for (const id of new Set([...named, ...listed.map(({ id }) => id)])) {
+    await moves.attempt({ id }, async () => {
+      if (unended.has(id)) return { outcome: 'skipped', detail: 'it has not ended' };
+      const files = await unpackResult(await client.results.export(id, options.public));
+      const path = join(options.out, id);
+      const outcome = await writer.write(path, files);
+      const { masked }: { masked: string[] } = JSON.parse(String(files.get(resultFiles.manifest)));
+      return { path, outcome, detail: masked.length > 0 ? `masked in the log: ${masked.join(', ')}` : null };
+    });
+  }
+  moves.report();
+}
+
+/** Oldest first. */
+async function runsOf(client: Client, experiment: string): Promise<{ id: string; hasEnded: boolean }[]> {
+  const runs = [];
+  let after: string | undefined;
+  do {
+    const page = await client.runs({ experiment, after });
+    runs.push(...page.items.map(({ id, endedAt }) => ({ id, hasEnded: endedAt !== null })));
+    after = page.next ?? undefined;
+  } while (after);
+  if (runs.length === 0)
+    throw new NotFoundError(
+      `no run belongs to an experiment ${quote(experiment)}; list them with: proctor experiments`,
+    );
+  return runs.reverse();
+}
