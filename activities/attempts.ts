@@ -1,4 +1,5 @@
 import { CancelledFailure, Context } from '@temporalio/activity';
+import { toFailure } from './setbacks.ts';
 
 const heartbeatMs = 1000;
 
@@ -42,6 +43,19 @@ export class Attempts {
     const work = { runId, step, controller, result: start(controller.signal).finally(() => this.inFlight.delete(key)) };
     this.inFlight.set(key, work);
     return work;
+  }
+}
+
+/** For an activity that belongs to no run, and that can be repeated. */
+export async function heartbeating<T>(work: () => Promise<T>): Promise<T> {
+  const context = Context.current();
+  const heartbeat = setInterval(() => context.heartbeat(), heartbeatMs);
+  try {
+    return await work();
+  } catch (error) {
+    throw toFailure(error);
+  } finally {
+    clearInterval(heartbeat);
   }
 }
 

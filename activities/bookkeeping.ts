@@ -24,7 +24,7 @@ export async function restart({ run }: StepContext): Promise<void> {
 }
 
 export async function recordScore(
-  { run: { log, task }, placesChanged }: StepContext,
+  { run: { log, task, definition }, placesChanged, experimentChanged }: StepContext,
   { cancelled }: RunRef & { cancelled: boolean },
 ): Promise<Score | null> {
   const ending = (): NewEvent[] =>
@@ -33,5 +33,6 @@ export async function recordScore(
       : [{ type: 'phase', phase: 'score' }, conclusionOf(task, log.status, log.events)];
   await log.append(ending, { key: 'end' });
   placesChanged();
+  if (definition.experiment) experimentChanged(definition.experiment.id);
   return log.status.score;
 }

@@ -7,6 +7,7 @@ import { type Stop, secondsLeft } from '../core/stopping.ts';
 import type { Metering } from '../core/usage.ts';
 import { awakeMs, DeadlineError, withDeadline } from './awake-clock.ts';
 import { FatalError, type StepContext } from './context.ts';
+import { isPastCap, pauseForProvider } from './experiments/membership.ts';
 import { askModel, type ModelFailure, type ModelRequest } from './models/ask-model.ts';
 import { mayWork } from './places.ts';
 import { retryLater } from './setbacks.ts';
@@ -41,8 +42,10 @@ export async function withModel<T>(
   };
   do {
     const { provider, apiKey } = await providers.get(key);
-    const ask = (request: Request): Promise<ModelCall> =>
-      callModel(context, { provider, model, apiKey }, prices, request);
+    const ask = async (request: Request): Promise<ModelCall> =>
+      (await isPastCap(context))
+        ? { kind: 'later', step: { status: 'retry', seconds: 5 } }
+        : callModel(context, { provider, model, apiKey }, prices, request);
     const result = await slots.use(provider, { signal, stillWanted }, () => work(ask));
     if (result) return result;
     if (context.isWindingDown()) return { kind: 'later', step: { status: 'retry', seconds: 1 } };
@@ -87,7 +90,7 @@ export async function answerFailure(
   context: StepContext,
   { kind, message, retryAfterSeconds }: ModelFailure,
 ): Promise<NoReply> {
-  const { log } = context.run;
+  const { status, definition } = context.run;
   switch (kind) {
     case 'context':
       return { kind: 'stop', stop: { stopReason: 'context', detail: message } };
@@ -99,9 +102,9 @@ export async function answerFailure(
     }
     case 'auth':
     case 'quota':
-      if (log.status.usage.turns === 0) throw new FatalError('provider', message);
-      // The user can mend these, and the turns so far have been paid for.
-      await log.append(() => (log.status.pause?.reason ? [] : [{ type: 'paused', reason: message }]));
+      if (status.usage.turns === 0 && !definition.experiment) throw new FatalError('provider', message);
+      // The user can mend these, and the turns so far, or the experiment's other runs, have been paid for.
+      await pauseForProvider(context, message);
       return { kind: 'later', step: hold };
     case 'rejected':
       throw new FatalError('provider', message);

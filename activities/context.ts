@@ -20,6 +20,8 @@ export interface Dependencies {
   snapshotsFolder: string;
   /** Called when a place may have come free, or a run has come to want one. */
   placesChanged(): void;
+  /** Called when an experiment may have something to do. */
+  experimentChanged(id: string): void;
 }
 
 /** What each step of a run works with. */

@@ -4,6 +4,8 @@ import { Attempts } from './attempts.ts';
 import { admit, findWorker, recordFailure, recordScore, restart } from './bookkeeping.ts';
 import type { Dependencies, StepContext } from './context.ts';
 import { prepare } from './environment/prepare.ts';
+import { experimentActivities } from './experiments/index.ts';
+import { alignWithExperiment } from './experiments/membership.ts';
 import { checkMerge, mergeWave } from './harness/merging.ts';
 import { adoptPlan, startPlanning } from './harness/planning.ts';
 import { offerRescue, startWave } from './harness/waves.ts';
@@ -54,8 +56,10 @@ export class ActivityHost {
       cleanUp: this.activity((context) => this.cleanUp(context), 'cleanUp'),
       restart: this.activity(restart),
       recordSignal: this.activity(recordSignal),
+      alignWithExperiment: this.activity(alignWithExperiment),
       recordFailure: this.activity(recordFailure),
       recordScore: this.activity(recordScore),
+      ...experimentActivities(this.dependencies),
     };
   }
 

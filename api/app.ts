@@ -9,6 +9,7 @@ import { handleError, sendProblem } from './problems.ts';
 import { comparisonRoutes } from './routes/comparisons.ts';
 import { controlRoutes } from './routes/control.ts';
 import { eventRoutes } from './routes/events.ts';
+import { experimentControlRoutes } from './routes/experiment-control.ts';
 import { experimentRoutes } from './routes/experiments.ts';
 import { exportRoutes } from './routes/exports.ts';
 import { instructionRoutes } from './routes/instructions.ts';
@@ -57,6 +58,7 @@ export async function createApi(services: Services, token: string, log: FastifyB
         scoreByTurnRoutes,
         exportRoutes,
         experimentRoutes,
+        experimentControlRoutes,
         scheduleRoutes,
         comparisonRoutes,
         leaderboardRoutes,

@@ -1,11 +1,11 @@
 import { type Client, WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@temporalio/client';
 import { messageOf, UnavailableError } from '../core/errors.ts';
 import type { SignalName } from '../core/signals.ts';
-import { type RunRef, runQueue, workflowTaskTimeout } from '../core/steps.ts';
+import { type ExperimentRef, type RunRef, runQueue, workflowTaskTimeout } from '../core/steps.ts';
 
 const callMs = 10_000;
 
-/** The workflows of an installation's runs, as seen from outside. */
+/** The workflows of an installation's runs and experiments, as seen from outside. */
 export class RunWorkflows {
   constructor(
     private readonly client: Client,
@@ -17,6 +17,21 @@ export class RunWorkflows {
     const args: [RunRef] = [{ runId }];
     const options = { workflowId: runId, taskQueue: runQueue(this.installation), args, workflowTaskTimeout } as const;
     await this.call(() => this.client.workflow.start('run', options), WorkflowExecutionAlreadyStartedError);
+  }
+
+  /** Has the experiment's workflow look at what is stored, and starts one if none is running. */
+  async wakeExperiment(experimentId: string): Promise<void> {
+    const args: [ExperimentRef] = [{ experimentId }];
+    const options = {
+      workflowId: experimentId,
+      taskQueue: runQueue(this.installation),
+      args,
+      workflowTaskTimeout,
+    } as const;
+    await this.call(
+      () => this.client.workflow.signalWithStart('experiment', { ...options, signal: 'wake' }),
+      WorkflowExecutionAlreadyStartedError,
+    );
   }
 
   /** Says whether there was a running workflow to take it. */

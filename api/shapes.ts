@@ -18,6 +18,19 @@ export const pageQuery = {
   limit: z.coerce.number().int().min(1).max(1000).default(100),
 };
 
+/** For a query, in which everything is text: reads as a number each field of `schema` that is one. */
+export function numbersFromText<Schema extends z.ZodObject>(schema: Schema): z.ZodType<z.output<Schema>> {
+  const isNumber = (key: string): boolean => {
+    const field = schema.shape[key];
+    return (field instanceof z.ZodOptional ? field.unwrap() : field) instanceof z.ZodNumber;
+  };
+  const read = ([key, text]: [string, unknown]): [string, unknown] => [
+    key,
+    isNumber(key) && text !== '' ? Number(text) : text,
+  ];
+  return z.preprocess((query) => Object.fromEntries(Object.entries(Object(query)).map(read)), schema);
+}
+
 /** Takes one item more than the page holds, which is how the last page is known. */
 export function pageOf<Item>(items: Item[], limit: number, cursorOf: (item: Item) => string): Page<Item> {
   const last = items.length > limit ? items[limit - 1] : undefined;

@@ -1,11 +1,12 @@
-import { randomInt, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { type ChosenModel, defineRun, type Identity, type RunRequest } from '../core/define-run.ts';
 import { ConflictError, InputError } from '../core/errors.ts';
 import type { StoredEvent } from '../core/events.ts';
 import { hashOf } from '../core/fingerprint.ts';
+import { newId } from '../core/ids.ts';
 import { resolveSpec } from '../core/resolve-spec.ts';
 import { type Run, type RunDefinition, runOf } from '../core/run.ts';
-import { type ResolvedSpec, type RunSpec, splitAgent } from '../core/run-spec.ts';
+import { type ResolvedSpec, type RunSpec, runsSolution } from '../core/run-spec.ts';
 import { applyEvent, initialStatus } from '../core/run-status.ts';
 import { unsupportedOptions } from '../core/unsupported-options.ts';
 import { findSubmittedRun, insertRun } from '../db/runs.ts';
@@ -24,8 +25,7 @@ export async function resolveRun(services: Services, given: RunSpec): Promise<Ne
   const task = await getTask(services.db, given.task);
   const spec = resolveSpec(given, task);
   const models = await chooseModels(services, spec);
-  const runsSolution = ['solution', 'cheat'].includes(splitAgent(spec.agent).kind);
-  const sandbox = await services.chooseSandbox(task, { runsSolution });
+  const sandbox = await services.chooseSandbox(task, { runsSolution: runsSolution(spec.agent) });
   return { definition: defineRun({ ...newIdentity(services), spec, task, ...models, sandbox }) };
 }
 
@@ -70,9 +70,6 @@ export async function submitRun(
   return runOf(definition, log.map(({ event }) => event).reduce(applyEvent, initialStatus));
 }
 
-/** The id has 60 random bits, in letters that are hard to mistake for each other. */
 export function newIdentity({ version }: Services): Identity {
-  const alphabet = '0123456789abcdefghjkmnpqrstvwxyz';
-  const id = `run-${Array.from({ length: 12 }, () => alphabet[randomInt(alphabet.length)]).join('')}`;
-  return { id, salt: randomUUID(), proctorVersion: version, now: new Date() };
+  return { id: newId('run'), salt: randomUUID(), proctorVersion: version, now: new Date() };
 }

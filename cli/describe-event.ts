@@ -61,6 +61,8 @@ export function describeEvent(event: RunEvent): string {
       return `merged wave ${event.wave}${event.conflicts.map(({ path }) => `; conflict in ${path}`).join('')}`;
     case 'smoke':
       return `smoke command ${event.passed ? 'passed' : 'failed'}`;
+    case 'continued':
+      return `goes on from the work of ${event.run}`;
     case 'forked':
       return `forked from ${event.run} after turn ${event.turn}`;
     case 'regrading':

@@ -25,18 +25,33 @@ export class Follower {
         const { endedAt } = await this.client.run(id);
         if (endedAt && (await this.client.events(id, { after: last, limit: 1 })).items.length === 0) return;
       } catch (error) {
-        if (!(error instanceof UnavailableError)) throw error;
-        this.reconnecting ??= this.reconnect().finally(() => {
-          this.reconnecting = undefined;
-        });
-        await this.reconnecting;
+        await this.waitOut(error);
       }
     }
   }
 
+  /** Repeats a request that changes nothing until it is answered. */
+  async ask<T>(request: (client: Client) => Promise<T>): Promise<T> {
+    for (;;) {
+      try {
+        return await request(this.client);
+      } catch (error) {
+        await this.waitOut(error);
+      }
+    }
+  }
+
+  private async waitOut(error: unknown): Promise<void> {
+    if (!(error instanceof UnavailableError)) throw error;
+    this.reconnecting ??= this.reconnect().finally(() => {
+      this.reconnecting = undefined;
+    });
+    await this.reconnecting;
+  }
+
   private async reconnect(): Promise<void> {
     const config = loadConfig();
-    note('The service is away. The run is safe, and goes on when the service is back.');
+    note('The service is away. The work is safe, and goes on when the service is back.');
     for (;;) {
       await sleep(500);
       // Only a background service that crashed is ours to restart. One that was stopped, or is the user's own, is not.

@@ -37,7 +37,7 @@ export async function startGrading(
   const spec = { task: task.digest, agent: `prediction:${model}`, patch };
   const planned = await client.submit(spec, { dryRun: true }).catch(messageOf);
   if (typeof planned === 'string') return { ...without, outcome: 'errored', detail: planned };
-  refuseOtherBackend(planned);
+  refuseOtherBackend(planned.provenance.backend);
   const earlier = again ? undefined : await earlierRun(client, planned);
   return resolutionOf(earlier ?? (await client.submit(spec)));
 }

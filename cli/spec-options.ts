@@ -1,8 +1,7 @@
-import { readFile } from 'node:fs/promises';
-import { parseDocument } from 'yaml';
-import { InputError, messageOf } from '../core/errors.ts';
+import { InputError } from '../core/errors.ts';
 import { parseInput } from '../core/parse.ts';
 import { type RunSpec, runSpecSchema } from '../core/run-spec.ts';
+import { isTree, readYamlFile, type Tree } from './yaml-file.ts';
 
 export interface SpecOptions {
   spec?: string;
@@ -11,44 +10,31 @@ export interface SpecOptions {
   set?: string[];
 }
 
-type Tree = Record<string, unknown>;
-
 /** The file, then `--agent` and `--model`, then each `--set`. It is checked here, where the file's name is known. */
 export async function specFrom({ spec: file, agent, model, set = [] }: SpecOptions, task?: string): Promise<RunSpec> {
-  let spec: Tree = file === undefined ? {} : await readSpecFile(file);
+  let spec: Tree =
+    file === undefined
+      ? {}
+      : (await readYamlFile(file, 'a run spec is an object, such as {"budget": {"turns": 50}}')).tree;
   for (const [key, value] of Object.entries({ task, agent, model })) if (value !== undefined) spec[key] = value;
-  for (const assignment of set) spec = assign(spec, ...parseAssignment(assignment));
+  spec = withAssignments(spec, set);
   const source = [file, set.length > 0 && '--set'].filter(Boolean).join(' with ') || 'run spec';
   return parseInput(runSpecSchema, spec, source);
 }
 
-async function readSpecFile(file: string): Promise<Tree> {
-  let spec: unknown;
-  try {
-    spec = parseYaml(new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file)));
-  } catch (error) {
-    throw new InputError(`${file}: cannot be read as JSON or YAML: ${messageOf(error).trimEnd()}`);
-  }
-  if (!isTree(spec)) throw new InputError(`${file}: a run spec is an object, such as {"budget": {"turns": 50}}`);
-  return spec;
+/** Lays each KEY=VALUE of `--set` over a tree. */
+export function withAssignments(tree: Tree, assignments: readonly string[]): Tree {
+  return assignments.reduce((sum, assignment) => assign(sum, ...parseAssignment(assignment)), tree);
 }
 
-/** YAML takes in JSON, so one parser reads both. Keys stay as written, or a file named 1.10 would become 1.1. */
-function parseYaml(text: string): unknown {
-  const document = parseDocument(text, { stringKeys: true });
-  // A warning means that something was dropped, such as the tag of `!include prompt.md`.
-  const [problem] = [...document.errors, ...document.warnings];
-  if (problem) throw problem;
-  return document.toJS();
-}
-
-const textKeys = /^(task|agent|model|files\..*|systemPrompt\..*)$/s;
+const textKeys = /^(defaults\.|arms\.[^.]+\.)?(task|name|baseline|agent|model|files\..*|systemPrompt\..*)$/s;
 
 function parseAssignment(assignment: string): [path: string[], value: unknown] {
   const [, key, text = ''] = /^([^=]+)=(.*)$/s.exec(assignment) ?? [];
   if (!key) throw new InputError(`--set ${assignment}: write it as KEY=VALUE, such as budget.turns=50`);
   // A file's name has dots of its own.
-  const path = key.startsWith('files.') ? ['files', key.slice('files.'.length)] : key.split('.');
+  const [, folder = '', file] = /^((?:defaults\.|arms\.[^.]+\.)?files)\.(.*)$/s.exec(key) ?? [];
+  const path = file === undefined ? key.split('.') : [...folder.split('.'), file];
   try {
     return [path, textKeys.test(key) ? text : JSON.parse(text)];
   } catch {
@@ -61,6 +47,7 @@ function assign(tree: unknown, [key = '', ...rest]: string[], value: unknown): T
   return { ...branch, [key]: rest.length > 0 ? assign(branch[key], rest, value) : value };
 }
 
-function isTree(value: unknown): value is Tree {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
+/** For a flag that may be given more than once. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
 }

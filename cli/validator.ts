@@ -46,7 +46,8 @@ export class Validator {
     const { repeats = defaultRepeats, allow: allowed = [] } = this.options;
     try {
       const task = await this.inTurn(() => findTask(this.follower.client, source));
-      refuseOtherBackend(await this.follower.client.submit(specFor(task, 'nothing'), { dryRun: true }));
+      const planned = await this.follower.client.submit(specFor(task, 'nothing'), { dryRun: true });
+      refuseOtherBackend(planned.provenance.backend);
       const trials: Trial[] = [];
       for (
         let agents = nextProbes(task, trials, repeats);

@@ -1,4 +1,4 @@
-import { addSpend } from './budget.ts';
+import { addSpend, nothingSpent } from './budget.ts';
 import type { RunEvent } from './events.ts';
 import type { RunStatus } from './run-status.ts';
 import { changeSession } from './session-status.ts';
@@ -12,7 +12,9 @@ export function chargeFor(status: RunStatus, event: RunEvent): Partial<RunStatus
   const kind = status.sessions.find((session) => session.id === id)?.kind;
   const role = work.role ?? (kind === 'plan' ? 'planner' : kind === 'rescue' ? 'rescue' : 'agent');
   const spend = { turns: work.turns, ...work.call?.charged, seconds: (work.seconds ?? 0) + (work.call?.seconds ?? 0) };
+  const { tokens, usd } = addSpend({ ...nothingSpent, ...status.charged }, spend);
   return {
+    charged: { tokens, usd },
     usage: addWork(status.usage, work),
     byRole: { ...status.byRole, [role]: addWork(status.byRole[role] ?? noUsage, work) },
     spent: addSpend(status.spent, kind === 'rescue' ? { usd: spend.usd } : spend),

@@ -60,6 +60,7 @@ export function defineRun(request: RunRequest): RunDefinition {
     ...fingerprint(setup, task.digest),
     parent: origin?.parent ?? null,
     experiment: null,
+    retryOf: null,
     provenance: {
       ...sandbox,
       ...provenanceOf(model),
@@ -93,6 +94,7 @@ export function defineRegrade(
     ...fingerprint({ spec, baseUrl: null, prompts: null, backend: provenance.backend, origin }, task.digest),
     parent: origin,
     experiment: null,
+    retryOf: null,
     provenance: { ...provenance, ...sandbox, proctorVersion, oracleVersion: versions.oracle },
     createdAt: now.toISOString(),
   };

@@ -84,7 +84,10 @@ export const runEventSchema = z
     event('admitted', 'The run has a place', { worker: z.string() }),
     event('released', 'The run gave up its place, and keeps its sandbox', {}),
     event('pause_requested', 'The run pauses when the running subtask or wave has ended', {}),
-    event('paused', 'Nothing new starts until the run is resumed', { reason: z.string().nullable() }),
+    event('paused', 'Nothing new starts until the run is resumed', {
+      reason: z.string().nullable(),
+      withExperiment: z.literal(true).optional().describe('It resumes when its experiment does'),
+    }),
     event('resumed', 'The pause is over', {}),
     event('intervention', "An operator's message for the agent's next turn", {
       message: z.string(),
@@ -195,6 +198,9 @@ export const runEventSchema = z
       seconds: z.number(),
     }),
     event('forked', "The events before this one are copies of the parent's", { run: z.string(), turn: z.int() }),
+    event('continued', 'The events before this one are copies of those of the attempt that this run retries', {
+      run: z.string(),
+    }),
     event('regrading', "The run only grades its parent's snapshots", {
       snapshots: z.object({ first: z.string(), last: z.string() }),
       others: z.array(z.string()).describe('Graded as well as the last'),

@@ -12,7 +12,7 @@ export const forkRequestSchema = z.strictObject({
 export type ForkRequest = z.infer<typeof forkRequestSchema>;
 
 /** The work itself. The rest says how the parent was carried out, and a fork has places and sandboxes of its own. */
-const inherited = new Set<RunEvent['type']>([
+export const workEvents = new Set<RunEvent['type']>([
   'phase',
   'planned',
   'session_assigned',
@@ -108,7 +108,7 @@ function throughTurn(
     if (event.type === 'reply' && event.runTurn > turn) closed.add(conversationOf(event.session));
     // A change of phase names no session, and stays or goes with the rescue that it was committed with.
     if (event.type === 'phase' && key === null) return isKept;
-    isKept = inherited.has(event.type) && !('session' in event && closed.has(conversationOf(event.session ?? '')));
+    isKept = workEvents.has(event.type) && !('session' in event && closed.has(conversationOf(event.session ?? '')));
     return isKept;
   });
 }

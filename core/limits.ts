@@ -43,6 +43,10 @@ export const limits = {
   lessonCharacters: 1000,
   /** The whole of `lessons.md`. */
   lessonsCharacters: 6000,
+  /** Tasks × arms × repeats. */
+  experimentRuns: 50_000,
+  experimentArms: 32,
+  experimentConcurrency: 500,
   /** Another harness's file, for `proctor analyze`. */
   resultsBytes: 256 * MiB,
   resultsLines: 200_000,

@@ -100,6 +100,11 @@ export function usesModel(agent: string): boolean {
   return agent === 'reference';
 }
 
+/** Whether the agent gets the variables of the task's solution. */
+export function runsSolution(agent: string): boolean {
+  return ['solution', 'cheat'].includes(splitAgent(agent).kind);
+}
+
 /** `cheat:plant` is of the kind `cheat`, and has the name `plant`. */
 export function splitAgent(agent: string): { kind: string; name: string } {
   const [kind = '', ...name] = agent.split(':');

@@ -11,7 +11,7 @@ import { limits } from './limits.ts';
 import { type Score, tidy } from './score.ts';
 import { changeSession, isLast, type SessionStatus } from './session-status.ts';
 import { clip } from './text.ts';
-import { noUsage, type Role, type Usage } from './usage.ts';
+import { type Metering, noUsage, type Role, type Usage } from './usage.ts';
 
 export const runStateSchema = z.enum(['queued', 'running', 'paused', 'finished', 'cancelled', 'errored']);
 export type RunState = z.infer<typeof runStateSchema>;
@@ -24,7 +24,7 @@ export type Place = 'none' | 'wanted' | 'held';
 export interface RunStatus {
   outcome: EventOf<'ended'>['state'] | null;
   phase: Phase;
-  pause: { reason: string | null } | null;
+  pause: Pick<EventOf<'paused'>, 'reason' | 'withExperiment'> | null;
   pauseAfterTask: boolean;
   place: Place;
   /** The worker that holds the run's sandboxes. It stays set when the place is given up. */
@@ -45,6 +45,8 @@ export interface RunStatus {
   byRole: Partial<Record<Role, Usage>>;
   /** What the run's budget is held against. */
   spent: Spend;
+  /** What its experiment's budget is held against: all that was paid since the events that it copied. */
+  charged: Metering['charged'];
   checkpoints: { total: number; offTrack: number };
   compaction: { passes: number; freedTokens: number; seconds: number };
   invalidToolCalls: number;
@@ -79,6 +81,7 @@ export const initialStatus: RunStatus = {
   usage: noUsage,
   byRole: {},
   spent: nothingSpent,
+  charged: { tokens: 0, usd: 0 },
   checkpoints: { total: 0, offTrack: 0 },
   compaction: { passes: 0, freedTokens: 0, seconds: 0 },
   invalidToolCalls: 0,
@@ -114,8 +117,13 @@ function changesFrom(status: RunStatus, event: RunEvent): Partial<RunStatus> {
       return { place: 'none' };
     case 'pause_requested':
       return { pauseAfterTask: true };
-    case 'paused':
-      return { pause: { reason: event.reason }, place: status.place === 'held' ? 'held' : 'none' };
+    case 'paused': {
+      const { reason, withExperiment } = event;
+      return {
+        pause: { reason, ...(withExperiment && { withExperiment }) },
+        place: status.place === 'held' ? 'held' : 'none',
+      };
+    }
     case 'resumed':
       if (!status.pause) return { pauseAfterTask: false };
       return { pause: null, pauseAfterTask: false, waiting: null, place: status.place === 'held' ? 'held' : 'wanted' };
@@ -128,7 +136,7 @@ function changesFrom(status: RunStatus, event: RunEvent): Partial<RunStatus> {
     case 'restarted': {
       const { pause, pauseAfterTask, place, worker, prepared, restarts, usage, byRole, steered, startedAt } = status;
       const kept = { pause, pauseAfterTask, place, worker, prepared, usage, byRole, steered, startedAt };
-      return { ...initialStatus, ...kept, restarts: restarts + 1 };
+      return { ...initialStatus, ...kept, charged: status.charged, restarts: restarts + 1 };
     }
     case 'planned': {
       const { stopReason: reason, stopDetail } = sessions.find(({ kind }) => kind === 'plan') ?? {};
@@ -181,7 +189,9 @@ function changesFrom(status: RunStatus, event: RunEvent): Partial<RunStatus> {
     case 'merged':
       return { waiting: null, snapshots: movedTo(snapshots, event.snapshot) };
     case 'forked':
-      return { usage: noUsage, byRole: {} };
+      return { usage: noUsage, byRole: {}, charged: initialStatus.charged };
+    case 'continued':
+      return { charged: initialStatus.charged };
     case 'regrading':
       return { snapshots: event.snapshots, parentChecks: event.before };
     case 'failed':

@@ -71,6 +71,7 @@ export interface RunDefinition {
   key: string;
   parent: Parent | null;
   experiment: Membership | null;
+  retryOf: string | null;
   provenance: z.infer<typeof fixedProvenanceSchema>;
   prompts: Prompts;
   /** Random, and never shown: what a sandbox must not foresee is derived from it. */
@@ -100,6 +101,10 @@ export const runSchema = z
     parent: parentSchema.nullable(),
     poolable: z.boolean().describe('False for a run that has a parent, errored, or was steered by an operator'),
     experiment: membershipSchema.nullable(),
+    retryOf: z
+      .string()
+      .nullable()
+      .describe("The experiment's earlier attempt, whose sound work and its usage this run has"),
     provenance: fixedProvenanceSchema.extend({
       servedModel: z.string().nullable().describe('The model that the provider last said it used'),
     }),
@@ -144,7 +149,7 @@ export function sandboxChoiceOf({ provenance }: RunDefinition, { prepared }: Run
 }
 
 export function runOf(definition: RunDefinition, status: RunStatus): Run {
-  const { id, task, spec, setup, key, parent, experiment, provenance, createdAt } = definition;
+  const { id, task, spec, setup, key, parent, experiment, retryOf, provenance, createdAt } = definition;
   const { phase, pauseAfterTask, waiting, error, invalidToolCalls, checks, score, startedAt, endedAt } = status;
   const { usage, byRole, spent, plan, sessions, checkpoints, lessons, compaction, steered } = status;
   const help = { judge: checkpoints.offTrack > 0, operator: steered, rescue: sessions.some(({ rescues }) => rescues) };
@@ -158,6 +163,7 @@ export function runOf(definition: RunDefinition, status: RunStatus): Run {
     parent,
     poolable: parent === null && !steered && status.outcome !== 'errored',
     experiment,
+    retryOf,
     provenance: { ...provenance, ...status.prepared, servedModel: status.servedModel },
     state: stateOf(status),
     phase,

@@ -22,6 +22,19 @@ export interface CheckRef extends RunRef {
   check: string;
 }
 
+export interface ExperimentRef {
+  experimentId: string;
+}
+
+/** What an experiment's workflow is to do with runs, by their ids, before it asks again. */
+export interface Orders {
+  start: string[];
+  /** Those that are paused while the experiment is not, or the other way round. */
+  align: string[];
+  cancel: string[];
+  restSeconds: number;
+}
+
 /** A step either has its value, or tells the workflow when to ask again. */
 export type Step<Value> =
   | { status: 'done'; value: Value }

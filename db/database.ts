@@ -30,6 +30,11 @@ export async function openDatabase(config: pg.PoolConfig, migrationsFolder: stri
   }
 }
 
+/** Reads that must agree with each other, whatever is committed between them. */
+export function inOneView<T>(db: Database, read: (tx: Database) => Promise<T>): Promise<T> {
+  return db.transaction(read, { isolationLevel: 'repeatable read', accessMode: 'read only' });
+}
+
 /** Processes that start together would each create the same tables. The migrator's own commit ends the lock. */
 function migrateInTurn(db: Database, migrationsFolder: string): Promise<void> {
   return db.transaction(async (tx) => {

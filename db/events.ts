@@ -36,7 +36,8 @@ export async function appendEvents(
     with head as (
       update heads
       set seq = ${after + entries.length}, state = ${stateOf(status)}, place = ${status.place},
-        worker = ${status.worker}, status = ${JSON.stringify(status)}::json
+        worker = ${status.worker}, usd = ${status.charged.usd}, tokens = ${status.charged.tokens},
+        status = ${JSON.stringify(status)}::json
       where run_id = ${runId} and seq = ${after}
       returning run_id
     )

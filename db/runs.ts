@@ -28,8 +28,8 @@ export interface Submission {
 const eventsPerQuery = 200;
 
 /**
- * Stores nothing, and returns false, if the idempotency key is taken. A run with a parent begins with `log`, and gets
- * its own copy of the parent's snapshots.
+ * Stores nothing, and returns false, if the idempotency key is taken. A fork, a regrade or a retry begins with `log`,
+ * and gets its own copy of the snapshots of the run that it comes from.
  */
 export function insertRun(
   db: Database,
@@ -37,7 +37,7 @@ export function insertRun(
   submission: Submission,
   log: readonly StoredEvent[] = [],
 ): Promise<boolean> {
-  const { id, task, setup, key, experiment, provenance, parent } = definition;
+  const { id, task, setup, key, experiment, provenance, parent, retryOf } = definition;
   const asked = parent?.kind === 'regrade' ? [] : [provenance, provenance.judge];
   const providers = asked.flatMap((model) => model?.provider ?? []);
   const indexed = {
@@ -59,7 +59,8 @@ export function insertRun(
     await tx.insert(heads).values({ runId: id, seq: log.length, state: stateOf(status), place: status.place, status });
     const rows = log.map((entry) => ({ runId: id, seq: entry.event.seq, ...entry }));
     while (rows.length > 0) await tx.insert(events).values(rows.splice(0, eventsPerQuery));
-    if (parent) await copyBlobs(tx, parent.id, id);
+    const source = parent?.id ?? retryOf;
+    if (source && log.length > 0) await copyBlobs(tx, source, id);
     return true;
   });
 }

@@ -1,7 +1,9 @@
 import { sql } from 'drizzle-orm';
 import {
   bigserial,
+  boolean,
   customType,
+  doublePrecision,
   index,
   integer,
   json,
@@ -11,7 +13,11 @@ import {
   timestamp,
   uniqueIndex,
 } from 'drizzle-orm/pg-core';
+import type { Result } from '../core/analysis/metrics.ts';
+import type { Standing } from '../core/analysis/observation.ts';
 import type { RunEvent } from '../core/events.ts';
+import type { Design } from '../core/experiments/design.ts';
+import type { ExperimentState, ExperimentStatus } from '../core/experiments/status.ts';
 import type { ModelChange, Provider } from '../core/provider.ts';
 import type { RunDefinition } from '../core/run.ts';
 import type { Place, RunState, RunStatus } from '../core/run-status.ts';
@@ -93,6 +99,9 @@ export const heads = pgTable(
     state: text('state').$type<RunState>().notNull(),
     place: text('place').$type<Place>().notNull(),
     worker: text('worker'),
+    /** The status's `charged`. */
+    usd: doublePrecision('usd').notNull().default(0),
+    tokens: doublePrecision('tokens').notNull().default(0),
     status: json('status').$type<RunStatus>().notNull(),
   },
   (table) => [
@@ -113,6 +122,68 @@ export const events = pgTable(
     event: json('event').$type<RunEvent>().notNull(),
   },
   (table) => [primaryKey({ columns: [table.runId, table.seq] }), uniqueIndex('events_once').on(table.runId, table.key)],
+);
+
+export const experiments = pgTable(
+  'experiments',
+  {
+    id: text('id').primaryKey(),
+    position: bigserial('position', { mode: 'number' }).notNull().unique(),
+    name: text('name').notNull(),
+    schedule: text('schedule'),
+    design: json('design').$type<Design>().notNull(),
+    state: text('state').$type<ExperimentState>().notNull(),
+    status: json('status').$type<ExperimentStatus>().notNull(),
+    createdAt: text('created_at').notNull(),
+    idempotencyKey: text('idempotency_key').unique(),
+    requestHash: text('request_hash').notNull(),
+  },
+  (table) => [index('experiments_by_name').on(table.name, table.position)],
+);
+
+/** An arm's run of a task as it was resolved at submission, so that no later change of settings can reach it. */
+export const blueprints = pgTable(
+  'blueprints',
+  {
+    experimentId: text('experiment_id')
+      .notNull()
+      .references(() => experiments.id),
+    task: text('task')
+      .notNull()
+      .references(() => tasks.digest),
+    arm: text('arm').notNull(),
+    definition: json('definition').$type<RunDefinition>().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.experimentId, table.task, table.arm] })],
+);
+
+/** The ledger: a row for every planned run. */
+export const cells = pgTable(
+  'cells',
+  {
+    experimentId: text('experiment_id')
+      .notNull()
+      .references(() => experiments.id),
+    position: integer('position').notNull(),
+    group: integer('group').notNull(),
+    task: text('task').notNull(),
+    arm: text('arm').notNull(),
+    repeat: integer('repeat').notNull(),
+    runs: text('runs').array().notNull().default([]),
+    open: text('open'),
+    standing: text('standing').$type<Standing>().notNull().default('pending'),
+    result: json('result').$type<Result>(),
+    retries: integer('retries').notNull().default(0),
+    retriesLeft: integer('retries_left').notNull(),
+    afresh: boolean('afresh').notNull().default(false),
+    usd: doublePrecision('usd'),
+    tokens: doublePrecision('tokens'),
+    wallSeconds: doublePrecision('wall_seconds'),
+  },
+  (table) => [
+    primaryKey({ columns: [table.experimentId, table.position] }),
+    index('cells_pending').on(table.experimentId, table.position).where(sql`${table.standing} = 'pending'`),
+  ],
 );
 
 export const providers = pgTable('providers', {

@@ -1,4 +1,4 @@
-import { and, count, eq, gt, isNull, ne, or, sql } from 'drizzle-orm';
+import { and, count, eq, gt, isNull, ne, or, sql, sum } from 'drizzle-orm';
 import type { Database } from './database.ts';
 import { heads, runs, workers } from './schema.ts';
 
@@ -12,6 +12,15 @@ export async function renewLease(db: Database, name: string, places: number): Pr
     .insert(workers)
     .values({ name, ...lease })
     .onConflictDoUpdate({ target: workers.name, set: lease });
+}
+
+/** How many runs the living workers take at once. */
+export async function countPlaces(db: Database): Promise<number> {
+  const [row] = await db
+    .select({ places: sum(workers.places) })
+    .from(workers)
+    .where(hasLease);
+  return Number(row?.places ?? 0);
 }
 
 /**

@@ -74,6 +74,8 @@ export async function assemble({ config, log, background, postgres, temporal, li
       slots,
       snapshotsFolder,
       placesChanged,
+      // The workflow also looks by itself, so a wake that fails only makes it late.
+      experimentChanged: (id) => void workflows.signal(id, 'wake').catch(() => {}),
       hostVariables,
       backend: (name) => sandboxes.backend(name),
     },

@@ -3,6 +3,7 @@ import type { ProviderSlots } from '../activities/models/provider-slots.ts';
 import type { RunWorkflows } from '../api/run-workflows.ts';
 import { messageOf } from '../core/errors.ts';
 import { type Database, withoutQuery } from '../db/database.ts';
+import { commandExperiment, experimentIds } from '../db/experiments.ts';
 import { getRun, unfinishedRunIds } from '../db/runs.ts';
 import { nextInLine, renewLease } from '../db/workers.ts';
 import type { Sandboxes } from './sandboxes.ts';
@@ -30,6 +31,7 @@ export async function startHousekeeping(household: Household): Promise<Housekeep
     repeat(wakeNextInLine, 2000, household),
     repeat(renew, 10_000, household),
     repeat(reconcile, 30_000, household),
+    repeat(reconcileExperiments, 30_000, household),
     repeat(reap, 30_000, household),
   ] as const;
   return {
@@ -59,6 +61,14 @@ async function reconcile({ db, workflows, log }: Household): Promise<void> {
     await workflows.start(runId);
     // Whoever terminated it wanted the run ended, and cancelling is what removes its sandboxes.
     if (status === 'TERMINATED' || status === 'CANCELLED') await workflows.cancel(runId);
+  }
+}
+
+async function reconcileExperiments({ db, workflows }: Household): Promise<void> {
+  for (const id of await experimentIds(db, ['running', 'paused'])) {
+    // As with a run, whoever terminated its workflow wanted it ended.
+    if ((await workflows.statusOf(id)) === 'TERMINATED') await commandExperiment(db, id, { name: 'cancel' });
+    await workflows.wakeExperiment(id);
   }
 }
 

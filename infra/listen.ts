@@ -3,6 +3,7 @@ import type { FastifyInstance } from 'fastify';
 import { awakeMs } from '../activities/awake-clock.ts';
 import { messageOf, UnavailableError } from '../core/errors.ts';
 import type { Database } from '../db/database.ts';
+import { experimentIds } from '../db/experiments.ts';
 import { unfinishedRunIds } from '../db/runs.ts';
 import type { Config } from './config.ts';
 import type { Lifetime } from './service.ts';
@@ -24,7 +25,7 @@ export async function listen(
   return `http://${local.includes(':') ? `[${local}]` : local}:${(api.server.address() as AddressInfo).port}`;
 }
 
-/** Ends a background service once it has had no client and no unfinished run for a while. */
+/** Ends a background service once it has had no client and no work for a while. */
 export function exitWhenIdle(api: FastifyInstance, db: Database, lifetime: Lifetime, idleSeconds = 60): void {
   let clients = 0;
   let lastBusy = awakeMs();
@@ -37,14 +38,14 @@ export function exitWhenIdle(api: FastifyInstance, db: Database, lifetime: Lifet
   });
   const timer = setInterval(
     async () => {
-      const hasRuns = await unfinishedRunIds(db).then(
-        (ids) => ids.length > 0,
-        () => true,
-      );
-      if (hasRuns || clients > 0) lastBusy = awakeMs();
+      if ((await hasWork(db).catch(() => true)) || clients > 0) lastBusy = awakeMs();
       else if (awakeMs() - lastBusy >= idleSeconds * 1000) lifetime.end();
     },
     (idleSeconds * 1000) / 30,
   );
   lifetime.onStop(() => clearInterval(timer));
+}
+
+async function hasWork(db: Database): Promise<boolean> {
+  return (await unfinishedRunIds(db)).length + (await experimentIds(db, ['running'])).length > 0;
 }

@@ -11,7 +11,7 @@ import type { SignalName } from '../core/signals.ts';
 import type { RunRef } from '../core/steps.ts';
 import { anywhere } from './activities.ts';
 import type { session } from './session.ts';
-import { Steps, wake } from './steps.ts';
+import { align, Steps, wake } from './steps.ts';
 
 type SessionHandle = ChildWorkflowHandle<typeof session>;
 
@@ -24,13 +24,8 @@ export class Control {
   private recorded: Promise<void> = Promise.resolve();
 
   constructor(readonly ref: RunRef) {
-    for (const name of signalNames) {
-      setHandler(defineSignal<[unknown?]>(name), (body) => {
-        const before = this.recorded;
-        this.recorded = CancellationScope.nonCancellable(() => before.then(() => this.record(name, body)));
-        return this.recorded;
-      });
-    }
+    for (const name of signalNames) setHandler(defineSignal<[unknown?]>(name), (body) => this.record(name, body));
+    setHandler(align, () => this.inTurn(() => anywhere().alignWithExperiment(ref)));
   }
 
   /** Takes the promise of a handle, so that a wake which races with the session's start still reaches it. */
@@ -47,16 +42,25 @@ export class Control {
     await condition(allHandlersFinished);
   }
 
-  private async record(name: SignalName, body: unknown): Promise<void> {
+  private record(name: SignalName, body: unknown): Promise<void> {
     const given: unknown = Object(body).id;
-    const id = typeof given === 'string' ? given.slice(0, 200) : uuid4();
-    // A signal that cannot be recorded must not take the run down with it.
-    await anywhere({ summary: name })
-      .recordSignal({ ...this.ref, name, id, body })
-      .catch(() => {});
-    if (name === 'intervene') return;
-    this.steps.wake();
-    this.wakeSessions();
+    const write = (): Promise<void> => {
+      const id = typeof given === 'string' ? given.slice(0, 200) : uuid4();
+      return anywhere({ summary: name }).recordSignal({ ...this.ref, name, id, body });
+    };
+    return this.inTurn(write, { wakes: name !== 'intervene' });
+  }
+
+  private inTurn(write: () => Promise<void>, { wakes = true } = {}): Promise<void> {
+    const before = this.recorded;
+    this.recorded = CancellationScope.nonCancellable(async () => {
+      // A signal that cannot be recorded must not take the run down with it.
+      await before.then(write).catch(() => {});
+      if (!wakes) return;
+      this.steps.wake();
+      this.wakeSessions();
+    });
+    return this.recorded;
   }
 
   private wakeSessions(): void {

@@ -4,6 +4,9 @@ import type { Step } from '../core/steps.ts';
 /** Carries nothing: it only says that the log is worth another look. */
 export const wake = defineSignal('wake');
 
+/** From an experiment to a run: pause or resume as the experiment has. */
+export const align = defineSignal('align');
+
 /** Repeats steps until they are done, resting in between. A rest holds no worker and survives any restart. */
 export class Steps {
   private wakes = 0;

@@ -11,6 +11,7 @@ import { sessionOf } from '../../core/session.ts';
 import { done, hold, type Progress, type Step, type TurnRef } from '../../core/steps.ts';
 import { withModel } from '../call-model.ts';
 import type { StepContext } from '../context.ts';
+import { pauseForProvider } from '../experiments/membership.ts';
 import type { ModelFailure } from '../models/ask-model.ts';
 import { mayWork } from '../places.ts';
 
@@ -55,6 +56,9 @@ export async function judgeProgress(context: StepContext, { session: id, turn }:
       return call.step;
     case 'failure': {
       const { kind, message, retryAfterSeconds } = call.failure;
+      // An experiment would otherwise go on without the judge that it was designed with.
+      if (definition.experiment && (kind === 'auth' || kind === 'quota'))
+        return pauseForProvider(context, message).then(() => hold);
       const setback = { step, cause: 'fault', message, retryAfterSeconds, attempts: attempts[kind] ?? 1 } as const;
       const wait = waitAfter(log.events, setback);
       if (!wait) return record({ text: message, call: null });

@@ -1,11 +1,48 @@
 import type { Report } from '../../core/analysis/report.ts';
+import type { Experiment, ShownCell } from '../../core/experiments/experiment.ts';
+import type { Preview } from '../../core/experiments/preview.ts';
 import type { Reading } from '../../core/experiments/reading.ts';
-import type { Http } from './http.ts';
+import type { ExperimentSpecInput, Extension, Retry } from '../../core/experiments/spec.ts';
+import type { Page } from '../shapes.ts';
+import type { Http, Query } from './http.ts';
 
+/** Wherever it takes an id, it also takes a name, for the newest experiment that has it. */
 export class ExperimentsClient {
   constructor(private readonly http: Http) {}
 
-  report(idOrName: string, query: Reading = {}): Promise<Report> {
-    return this.http.json('GET', ['experiments', idOrName, 'report'], { query });
+  submit(spec: ExperimentSpecInput, query: { pilot?: number } = {}): Promise<Experiment> {
+    return this.http.json('POST', ['experiments'], { body: spec, query });
+  }
+
+  preview(spec: ExperimentSpecInput): Promise<Preview> {
+    return this.http.json('POST', ['experiments'], { body: spec, query: { dryRun: true } });
+  }
+
+  list(query: Query = {}): Promise<Page<Experiment>> {
+    return this.http.json('GET', ['experiments'], { query });
+  }
+
+  get(id: string): Promise<Experiment> {
+    return this.http.json('GET', ['experiments', id]);
+  }
+
+  cells(id: string, query: Query = {}): Promise<Page<ShownCell>> {
+    return this.http.json('GET', ['experiments', id, 'cells'], { query });
+  }
+
+  report(id: string, query: Reading = {}): Promise<Report> {
+    return this.http.json('GET', ['experiments', id, 'report'], { query });
+  }
+
+  control(id: string, command: 'pause' | 'resume' | 'cancel'): Promise<Experiment> {
+    return this.http.json('POST', ['experiments', id, command]);
+  }
+
+  retry(id: string, body: Retry = {}): Promise<Experiment> {
+    return this.http.json('POST', ['experiments', id, 'retry'], { body });
+  }
+
+  extend(id: string, body: Extension): Promise<Experiment> {
+    return this.http.json('POST', ['experiments', id, 'extend'], { body });
   }
 }

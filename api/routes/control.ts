@@ -4,6 +4,7 @@ import { ConflictError, UnavailableError } from '../../core/errors.ts';
 import { type Run, runOf, runSchema } from '../../core/run.ts';
 import { type SignalName, signalKey, signalSchemas } from '../../core/signals.ts';
 import { findEvent } from '../../db/events.ts';
+import { getExperiment } from '../../db/experiments.ts';
 import { getRun } from '../../db/runs.ts';
 import type { Services } from '../services.ts';
 import { type Routes, runParams } from './routes.ts';
@@ -45,7 +46,9 @@ export const controlRoutes: Routes = async (app, { services }) => {
 /** Answers once the signal is in the run's log, so that whatever the caller does next comes after it. */
 async function signal(services: Services, runId: string, name: SignalName, body: { id?: string }): Promise<Run> {
   const { id = randomUUID() } = body;
-  refuseIfEnded(await currentRun(services, runId));
+  const before = await currentRun(services, runId);
+  refuseIfEnded(before);
+  if (name === 'resume') await refuseIfExperimentIsPaused(services, before);
   if (!(await services.workflows.signal(runId, name, { ...body, id }))) {
     refuseIfEnded(await currentRun(services, runId));
     throw new UnavailableError(`the workflow of run ${runId} is being started; try again shortly`);
@@ -66,6 +69,13 @@ async function signal(services: Services, runId: string, name: SignalName, body:
 async function currentRun({ db }: Services, id: string): Promise<Run> {
   const { definition, status } = await getRun(db, id);
   return runOf(definition, status);
+}
+
+async function refuseIfExperimentIsPaused({ db }: Services, { id, experiment }: Run): Promise<void> {
+  if (experiment && (await getExperiment(db, experiment.id)).status.pause)
+    throw new ConflictError(
+      `the experiment of run ${id} is paused; go on with: proctor experiments resume ${experiment.id}`,
+    );
 }
 
 function refuseIfEnded({ id, state, endedAt }: Run): void {

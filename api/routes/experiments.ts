@@ -1,3 +1,129 @@
-import type { Routes } from './routes.ts';
+import { z } from 'zod';
+import { standingSchema } from '../../core/analysis/observation.ts';
+import { reportSchema } from '../../core/analysis/report.ts';
+import { type Experiment, experimentSchema, showCells, shownCellSchema } from '../../core/experiments/experiment.ts';
+import { previewOf, previewSchema } from '../../core/experiments/preview.ts';
+import { readingSchema } from '../../core/experiments/reading.ts';
+import { experimentSpecSchema } from '../../core/experiments/spec.ts';
+import { experimentStateSchema } from '../../core/experiments/status.ts';
+import { renderReport } from '../../core/render/render-report.ts';
+import { listCells } from '../../db/cells.ts';
+import { getExperiment, listExperiments } from '../../db/experiments.ts';
+import { planExperiment } from '../plan-experiment.ts';
+import { readExperiment, reportExperiment } from '../read-experiment.ts';
+import { numbersFromText, pageOf, pageQuery, pageSchema } from '../shapes.ts';
+import { submitExperiment } from '../submit-experiment.ts';
+import { idempotencyHeaders as headers, experimentParams as params, type Routes } from './routes.ts';
 
-export const experimentRoutes: Routes = async () => {};
+const tags = ['experiments'];
+
+const mediaTypes = { markdown: 'text/markdown; charset=utf-8', csv: 'text/csv; charset=utf-8' };
+
+export const experimentRoutes: Routes = async (app, { services }) => {
+  const { db } = services;
+
+  app.post(
+    '/experiments',
+    {
+      schema: {
+        tags,
+        summary: 'Submit an experiment',
+        headers,
+        querystring: z.strictObject({
+          dryRun: z.stringbool().default(false).describe('Answer 200 with what it could detect, and store nothing'),
+          pilot: z.coerce.number().int().positive().optional().describe('Pause after this many runs, for a forecast'),
+        }),
+        body: experimentSpecSchema,
+        response: { 200: previewSchema, 202: experimentSchema },
+      },
+    },
+    async ({ body: spec, headers, query: { dryRun, pilot } }, reply) => {
+      if (dryRun) {
+        const { design, blueprints } = await planExperiment(services, spec);
+        return previewOf(spec.name, design, blueprints);
+      }
+      const id = await submitExperiment(services, { spec, pilot }, headers['idempotency-key'] ?? null);
+      return reply
+        .code(202)
+        .header('location', `/v1/experiments/${id}`)
+        .send(await readExperiment(db, id));
+    },
+  );
+
+  app.get(
+    '/experiments',
+    {
+      schema: {
+        tags,
+        summary: 'List experiments, newest first',
+        querystring: z.strictObject({
+          state: experimentStateSchema.optional(),
+          name: z.string().optional(),
+          schedule: z.string().optional(),
+          ...pageQuery,
+        }),
+        response: { 200: pageSchema(experimentSchema) },
+      },
+    },
+    async ({ query }) => {
+      const page = pageOf(await listExperiments(db, { ...query, limit: query.limit + 1 }), query.limit, ({ id }) => id);
+      const items: Experiment[] = [];
+      for (const { id } of page.items) items.push(await readExperiment(db, id));
+      return { ...page, items };
+    },
+  );
+
+  app.get(
+    '/experiments/:id',
+    {
+      schema: {
+        tags,
+        summary: 'Get an experiment, with its ledger and forecast',
+        params,
+        response: { 200: experimentSchema },
+      },
+    },
+    ({ params }) => readExperiment(db, params.id),
+  );
+
+  app.get(
+    '/experiments/:id/cells',
+    {
+      schema: {
+        tags,
+        summary: 'List every planned run in order, with its attempts',
+        params,
+        querystring: z.strictObject({
+          standing: standingSchema.optional(),
+          ...pageQuery,
+          after: z.coerce.number().pipe(z.int32()).optional().describe('The `next` of the page before'),
+        }),
+        response: { 200: pageSchema(shownCellSchema) },
+      },
+    },
+    async ({ params, query }) => {
+      const experiment = await getExperiment(db, params.id);
+      const cells = await listCells(db, experiment, { ...query, limit: query.limit + 1 });
+      return pageOf(showCells(experiment, cells), query.limit, ({ position }) => String(position));
+    },
+  );
+
+  app.get(
+    '/experiments/:id/report',
+    {
+      schema: {
+        tags,
+        summary: 'Read the verdict, and with `failOn` the gate',
+        params,
+        querystring: numbersFromText(
+          readingSchema.extend({ format: z.enum(['json', 'markdown', 'csv']).default('json') }),
+        ),
+        response: { 200: z.union([reportSchema, z.string()]) },
+      },
+    },
+    async ({ params, query: { format, ...reading } }, reply) => {
+      const report = await reportExperiment(db, params.id, reading);
+      return format === 'json' ? report : reply.type(mediaTypes[format]).send(renderReport(report, format));
+    },
+  );
+};

@@ -5,3 +5,11 @@ import type { Services } from '../services.ts';
 export type Routes = FastifyPluginAsyncZod<{ services: Services }>;
 
 export const runParams = z.object({ id: z.string() });
+
+export const experimentParams = z.object({
+  id: z.string().describe('Or a name, for the newest experiment that has it'),
+});
+
+export const idempotencyHeaders = z.looseObject({
+  'idempotency-key': z.string().min(1).max(255).optional().describe('The same key and request are carried out once'),
+});

@@ -8,13 +8,9 @@ import { resolveFork } from '../fork-run.ts';
 import { resolveRegrade } from '../regrade-run.ts';
 import { pageOf, pageQuery, pageSchema } from '../shapes.ts';
 import { resolveRun, submitRun } from '../submit-run.ts';
-import { type Routes, runParams } from './routes.ts';
+import { idempotencyHeaders as headers, type Routes, runParams } from './routes.ts';
 
 const tags = ['runs'];
-
-const headers = z.looseObject({
-  'idempotency-key': z.string().min(1).max(255).optional().describe('The same key and request give the same run'),
-});
 
 export const runRoutes: Routes = async (app, { services }) => {
   const { db } = services;

@@ -1,3 +1,77 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import { InputError } from '../../core/errors.ts';
+import { type Template, templateSchema } from '../../core/experiments/spec.ts';
+import { connect } from '../connect.ts';
+import { findTasks, readExperimentFile } from '../experiment-file.ts';
+import { formatExperiment, formatPreview } from '../format-experiment.ts';
+import { lendKeys } from '../lend-keys.ts';
+import { number } from '../numbers.ts';
+import { note, print } from '../output.ts';
+import { addReportOptions, analysisOptionsOf, type ReportFlags } from '../print-report.ts';
+import { refuseOtherBackend } from '../same-backend.ts';
+import { collect } from '../spec-options.ts';
+import { attendExperiment } from '../watch-experiment.ts';
+import type { Tree } from '../yaml-file.ts';
 
-export function addExperiment(_program: Command): void {}
+interface Flags extends ReportFlags {
+  template?: Template;
+  task?: string[];
+  model?: string[];
+  agent?: string[];
+  repeats?: number;
+  set?: string[];
+  dryRun?: boolean;
+  pilot?: number;
+  detach?: boolean;
+}
+
+export function addExperiment(program: Command): void {
+  const command = program
+    .command('experiment')
+    .description('run tasks × arms × repeats, and print which arm is better')
+    .argument('[file]', 'an experiment in YAML or JSON')
+    .option('--dry-run', 'show the grid and the smallest effect that it could detect, and start nothing')
+    .option('--pilot <runs>', 'make this many runs, forecast cost and time, and pause', number)
+    .option('--detach', 'print the submitted experiment and do not wait for it')
+    .addOption(new Option('--template <name>', 'make the arms, in place of a file').choices(templateSchema.options))
+    .option('--task <task...>', "folders, globs or stored tasks, in place of the file's")
+    .option('--model <model>', 'the default model; with model_ab, repeat it for each arm', collect)
+    .option('--agent <agent>', 'the default agent; with agent_ab, repeat it for each arm', collect)
+    .option('--repeats <n>', 'runs of each arm on each task', number)
+    .option('--set <key=value>', 'one field of the experiment, such as budget.usd=50; repeatable', collect);
+  addReportOptions(command).action(experiment);
+}
+
+async function experiment(file: string | undefined, flags: Flags): Promise<void> {
+  const { template, task: tasks, repeats, pilot, set = [] } = flags;
+  if (file === undefined && !template) throw new InputError('give an experiment file, or --template and --task');
+  const { lists, defaults } = armFlagsOf(flags);
+  const overrides = { ...(file === undefined && { name: template }), template, tasks, repeats, ...lists };
+  const { spec, folder } = await readExperimentFile(file, { ...overrides, ...analysisOptionsOf(flags) }, [
+    ...defaults,
+    ...set,
+  ]);
+  const client = await connect();
+  await lendKeys(client);
+
+  const resolved = { ...spec, tasks: (await findTasks(client, spec.tasks, folder)).map(({ digest }) => digest) };
+  const preview = await client.experiments.preview(resolved);
+  // A task with an image of its own gets Docker whatever the setting is.
+  for (const backend of preview.backends.length === 1 ? preview.backends : []) refuseOtherBackend(backend);
+  if (flags.dryRun) return print(preview, formatPreview);
+  for (const warning of preview.warnings) note(`Warning: ${warning}`);
+
+  const submitted = await client.experiments.submit(resolved, { pilot });
+  if (flags.detach) return print(submitted, formatExperiment);
+  note(`${submitted.id}: ${submitted.name}`);
+  await attendExperiment(client, submitted.id, flags, {});
+}
+
+/** Several models or agents are a template's arms. One is a default. */
+function armFlagsOf({ model = [], agent = [] }: Flags): { lists: Tree; defaults: string[] } {
+  const given = Object.entries({ model, agent });
+  return {
+    lists: Object.fromEntries(given.flatMap(([key, values]) => (values.length > 1 ? [[`${key}s`, values]] : []))),
+    defaults: given.flatMap(([key, values]) => (values.length === 1 ? `defaults.${key}=${values[0]}` : [])),
+  };
+}

@@ -4,7 +4,7 @@ import { attend } from '../attend.ts';
 import { connect } from '../connect.ts';
 import { lendKeys } from '../lend-keys.ts';
 import { refuseOtherBackend } from '../same-backend.ts';
-import { type SpecOptions, specFrom } from '../spec-options.ts';
+import { collect, type SpecOptions, specFrom } from '../spec-options.ts';
 import { findTask } from '../upload.ts';
 
 export function addRun(program: Command): void {
@@ -20,10 +20,6 @@ export function addRun(program: Command): void {
     .action(run);
 }
 
-function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
-}
-
 async function run(tasks: string[], options: SpecOptions & { detach?: boolean }): Promise<void> {
   const spec = await specFrom(options, tasks[0]);
   const client = await connect();
@@ -33,7 +29,7 @@ async function run(tasks: string[], options: SpecOptions & { detach?: boolean })
   const specs = [];
   for (const task of tasks.length > 0 ? tasks : [spec.task]) {
     const resolved = { ...spec, task: (await findTask(client, task)).digest };
-    refuseOtherBackend(await client.submit(resolved, { dryRun: true }));
+    refuseOtherBackend((await client.submit(resolved, { dryRun: true })).provenance.backend);
     specs.push(resolved);
   }
   const submitted = [];

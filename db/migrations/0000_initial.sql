@@ -6,6 +6,34 @@ CREATE TABLE "blobs" (
 	CONSTRAINT "blobs_owner_name_chunk_pk" PRIMARY KEY("owner","name","chunk")
 );
 --> statement-breakpoint
+CREATE TABLE "blueprints" (
+	"experiment_id" text NOT NULL,
+	"task" text NOT NULL,
+	"arm" text NOT NULL,
+	"definition" json NOT NULL,
+	CONSTRAINT "blueprints_experiment_id_task_arm_pk" PRIMARY KEY("experiment_id","task","arm")
+);
+--> statement-breakpoint
+CREATE TABLE "cells" (
+	"experiment_id" text NOT NULL,
+	"position" integer NOT NULL,
+	"group" integer NOT NULL,
+	"task" text NOT NULL,
+	"arm" text NOT NULL,
+	"repeat" integer NOT NULL,
+	"runs" text[] DEFAULT '{}' NOT NULL,
+	"open" text,
+	"standing" text DEFAULT 'pending' NOT NULL,
+	"result" json,
+	"retries" integer DEFAULT 0 NOT NULL,
+	"retries_left" integer NOT NULL,
+	"afresh" boolean DEFAULT false NOT NULL,
+	"usd" double precision,
+	"tokens" double precision,
+	"wall_seconds" double precision,
+	CONSTRAINT "cells_experiment_id_position_pk" PRIMARY KEY("experiment_id","position")
+);
+--> statement-breakpoint
 CREATE TABLE "events" (
 	"run_id" text NOT NULL,
 	"seq" integer NOT NULL,
@@ -14,12 +42,29 @@ CREATE TABLE "events" (
 	CONSTRAINT "events_run_id_seq_pk" PRIMARY KEY("run_id","seq")
 );
 --> statement-breakpoint
+CREATE TABLE "experiments" (
+	"id" text PRIMARY KEY NOT NULL,
+	"position" bigserial NOT NULL,
+	"name" text NOT NULL,
+	"schedule" text,
+	"design" json NOT NULL,
+	"state" text NOT NULL,
+	"status" json NOT NULL,
+	"created_at" text NOT NULL,
+	"idempotency_key" text,
+	"request_hash" text NOT NULL,
+	CONSTRAINT "experiments_position_unique" UNIQUE("position"),
+	CONSTRAINT "experiments_idempotency_key_unique" UNIQUE("idempotency_key")
+);
+--> statement-breakpoint
 CREATE TABLE "heads" (
 	"run_id" text PRIMARY KEY NOT NULL,
 	"seq" integer NOT NULL,
 	"state" text NOT NULL,
 	"place" text NOT NULL,
 	"worker" text,
+	"usd" double precision DEFAULT 0 NOT NULL,
+	"tokens" double precision DEFAULT 0 NOT NULL,
 	"status" json NOT NULL
 );
 --> statement-breakpoint
@@ -80,11 +125,16 @@ CREATE TABLE "workers" (
 	"lease_ends" timestamp with time zone NOT NULL
 );
 --> statement-breakpoint
+ALTER TABLE "blueprints" ADD CONSTRAINT "blueprints_experiment_id_experiments_id_fk" FOREIGN KEY ("experiment_id") REFERENCES "public"."experiments"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "blueprints" ADD CONSTRAINT "blueprints_task_tasks_digest_fk" FOREIGN KEY ("task") REFERENCES "public"."tasks"("digest") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "cells" ADD CONSTRAINT "cells_experiment_id_experiments_id_fk" FOREIGN KEY ("experiment_id") REFERENCES "public"."experiments"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "events" ADD CONSTRAINT "events_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "public"."runs"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "heads" ADD CONSTRAINT "heads_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "public"."runs"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "models" ADD CONSTRAINT "models_provider_providers_key_fk" FOREIGN KEY ("provider") REFERENCES "public"."providers"("key") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "runs" ADD CONSTRAINT "runs_task_digest_tasks_digest_fk" FOREIGN KEY ("task_digest") REFERENCES "public"."tasks"("digest") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+CREATE INDEX "cells_pending" ON "cells" USING btree ("experiment_id","position") WHERE "cells"."standing" = 'pending';--> statement-breakpoint
 CREATE UNIQUE INDEX "events_once" ON "events" USING btree ("run_id","key");--> statement-breakpoint
+CREATE INDEX "experiments_by_name" ON "experiments" USING btree ("name","position");--> statement-breakpoint
 CREATE INDEX "heads_by_state" ON "heads" USING btree ("state");--> statement-breakpoint
 CREATE INDEX "heads_by_place" ON "heads" USING btree ("place") WHERE "heads"."place" <> 'none';--> statement-breakpoint
 CREATE INDEX "runs_by_task" ON "runs" USING btree ("task_digest","position");--> statement-breakpoint

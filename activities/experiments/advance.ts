@@ -1,0 +1,67 @@
+import { hasAnswer } from '../../core/analysis/early-stop.ts';
+import { analysisOf, observationsOf } from '../../core/experiments/analysis.ts';
+import { type Cell, settle } from '../../core/experiments/cell.ts';
+import { lookAhead, nextMoves } from '../../core/experiments/moves.ts';
+import { type ExperimentRecord, wallSecondsOf } from '../../core/experiments/status.ts';
+import { runOf } from '../../core/run.ts';
+import type { ExperimentRef, Orders } from '../../core/steps.ts';
+import { chargesOf, listCells, type OpenCell, openCells, saveCell, tallyCells, waitingCells } from '../../db/cells.ts';
+import type { Database } from '../../db/database.ts';
+import { withExperiment } from '../../db/experiments.ts';
+import { startAttempt } from './start-attempt.ts';
+
+/** A run's end wakes its experiment. These are for a wake that a crash has lost. */
+const restSeconds = { running: 5, paused: 60 };
+
+/**
+ * One step of an experiment, in one transaction: books the runs that have ended, and makes the next ones. Its orders
+ * follow from what is stored and not from what it changed, so a step whose answer is lost costs nothing.
+ */
+export function advanceExperiment(db: Database, { experimentId: id }: ExperimentRef): Promise<Orders | null> {
+  return withExperiment(db, id, async (experiment, tx) => {
+    if (experiment.status.endedAt) return null;
+    const { design } = experiment;
+    const now = new Date();
+    const open = await bookEndedRuns(tx, experiment);
+    const waiting = await waitingCells(tx, id, lookAhead(design));
+    if (design.earlyStopping) await lookForAnswer(tx, experiment, [...open.map(({ cell }) => cell), ...waiting]);
+
+    const spent = { ...(await chargesOf(tx, id)).spent, wallSeconds: wallSecondsOf(experiment.status, now) };
+    const commitments = open.map(({ cell, status }) => ({ arm: cell.arm, ...status.charged }));
+    const tallies = Object.keys(design.budget).length > 0 ? await tallyCells(tx, experiment) : [];
+    const { status, start, stopsRuns } = nextMoves({ ...experiment, tallies, spent, open: commitments, waiting }, now);
+    experiment.status = status;
+    if (status.endedAt) return null;
+
+    const started: string[] = [];
+    for (const cell of start) started.push(await startAttempt(tx, experiment, cell, now));
+    const idsOf = (chosen: (run: OpenCell['status']) => boolean): string[] =>
+      open.filter((run) => chosen(run.status)).map(({ definition }) => definition.id);
+    const untilCap = (design.budget.wallSeconds ?? Number.POSITIVE_INFINITY) - spent.wallSeconds;
+    return {
+      start: [...idsOf(({ place, startedAt, pause }) => place === 'none' && !startedAt && !pause), ...started],
+      align: idsOf(({ pause }) => (status.pause ? !pause : pause?.withExperiment === true)),
+      // Grading asks no model, so a cap lets it finish.
+      cancel: idsOf(({ phase }) => stopsRuns && (status.halt === 'cancelled' || phase !== 'oracle')),
+      restSeconds: status.pause ? restSeconds.paused : Math.min(restSeconds.running, Math.max(untilCap, 1)),
+    };
+  });
+}
+
+/** Gives those that are still under way. */
+async function bookEndedRuns(tx: Database, experiment: ExperimentRecord): Promise<OpenCell[]> {
+  const open = await openCells(tx, experiment.id);
+  for (const { cell, definition, status } of open)
+    if (status.outcome) await saveCell(tx, experiment.id, settle(cell, runOf(definition, status), experiment.status));
+  return open.filter(({ status }) => !status.outcome);
+}
+
+/** Looks once for each task that has become whole. */
+async function lookForAnswer(tx: Database, experiment: ExperimentRecord, pending: readonly Cell[]): Promise<void> {
+  const { status } = experiment;
+  const [first] = pending.toSorted((a, b) => a.position - b.position);
+  if (!first || status.halt || first.task === status.lookedAt) return;
+  const analysis = analysisOf(experiment);
+  const observations = observationsOf(experiment, await listCells(tx, experiment), analysis.metric);
+  experiment.status = { ...status, lookedAt: first.task, halt: hasAnswer(observations, analysis) ? 'answer' : null };
+}

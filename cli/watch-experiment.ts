@@ -1,0 +1,50 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createLogUpdate } from 'log-update';
+import type { Client } from '../api/client.ts';
+import type { Experiment } from '../core/experiments/experiment.ts';
+import type { Reading } from '../core/experiments/reading.ts';
+import { detachOnInterrupt } from './detach.ts';
+import { Follower } from './follow.ts';
+import { formatExperiment, progressLine } from './format-experiment.ts';
+import { exitCodes, note, oneLine, print } from './output.ts';
+import { printReport, type ReportFlags } from './print-report.ts';
+
+const pollMs = 500;
+
+/** Shows progress on stderr until the experiment has ended, or has paused by itself and so waits for the user. */
+export async function watchExperiment(follower: Follower, id: string): Promise<Experiment> {
+  const { stderr } = process;
+  const screen = stderr.isTTY ? createLogUpdate(stderr, { showCursor: true }) : null;
+  for (let shown = ''; ; await sleep(pollMs)) {
+    const experiment = await follower.ask((client) => client.experiments.get(id));
+    const { ledger, state, pause, endedAt } = experiment;
+    // A log gets a line for each hundredth, and not one for each run.
+    const milestone = `${state} ${Math.ceil((100 * ledger.pending) / ledger.planned)}`;
+    if (screen) screen(oneLine(progressLine(experiment), (stderr.columns || 80) - 1));
+    else if (milestone !== shown) note(progressLine(experiment));
+    shown = milestone;
+    if (!endedAt && (!pause || pause.by === 'operator')) continue;
+    screen?.done();
+    return experiment;
+  }
+}
+
+/** Waits for an experiment, and prints its report. */
+export async function attendExperiment(
+  client: Client,
+  id: string,
+  flags: ReportFlags,
+  reading: Reading,
+): Promise<void> {
+  detachOnInterrupt([id], 'experiment');
+  const follower = new Follower(client);
+  const experiment = await watchExperiment(follower, id);
+  if (experiment.pause) {
+    print(experiment, formatExperiment);
+    if (experiment.pause.by === 'provider') process.exitCode = exitCodes.infrastructure;
+    return;
+  }
+  await printReport(await follower.ask(({ experiments }) => experiments.report(id, reading)), flags);
+  const { scored, errored } = experiment.ledger;
+  if (scored === 0 && errored > 0) process.exitCode = exitCodes.infrastructure;
+}

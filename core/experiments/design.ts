@@ -1,0 +1,111 @@
+import { z } from 'zod';
+import { rangeOf } from '../analysis/metrics.ts';
+import { TooLargeError } from '../errors.ts';
+import { hashOf } from '../fingerprint.ts';
+import { limits } from '../limits.ts';
+import { quote } from '../parse.ts';
+import type { RunDefinition } from '../run.ts';
+import type { Task } from '../tasks/task.ts';
+import { experimentSpecSchema } from './spec.ts';
+import { refuse } from './templates.ts';
+
+const { defaults } = experimentSpecSchema.shape;
+
+/** What is fixed when an experiment is submitted. Only `extend` changes it. */
+export const designSchema = experimentSpecSchema
+  .omit({ name: true, defaults: true, baseline: true, models: true, agents: true })
+  .extend({
+    tasks: z.array(z.object({ name: z.string(), digest: z.string() })),
+    arms: z
+      .array(
+        z.object({
+          name: z.string(),
+          spec: defaults.unwrap(),
+          setup: z.string().describe('That of its run of the first task'),
+          priced: z.boolean().describe('Whether each of its models has a known price'),
+          scripted: z.boolean().describe('Whether a script answers instead of a model'),
+        }),
+      )
+      .describe('Laid over the defaults, with the baseline first'),
+    concurrency: z.int(),
+  })
+  .meta({ id: 'Design' });
+export type Design = z.infer<typeof designSchema>;
+
+/** A run of an arm on a task, resolved and checked. Each repeat and each retry is a copy of it. */
+export interface Blueprint {
+  arm: string;
+  definition: RunDefinition;
+}
+
+export function describeArm(
+  { arm, definition }: Blueprint,
+  given: Design['arms'][number]['spec'],
+): Design['arms'][number] {
+  const { spec, setup, provenance } = definition;
+  const models = [provenance, provenance.judge].filter((used) => used?.model);
+  return {
+    name: arm,
+    // Full names, so that a later change to a provider's default model cannot reach tasks that are added.
+    spec: { ...given, ...(spec.model && { model: spec.model }), ...(spec.judge && { judge: spec.judge }) },
+    setup,
+    priced: models.every((used) => used?.prices),
+    scripted: models.some((used) => used?.scripted),
+  };
+}
+
+export function requireRoomFor(tasks: number, arms: number, repeats: number): void {
+  const runs = tasks * arms * repeats;
+  if (runs > limits.experimentRuns) {
+    const grid = `${tasks} tasks × ${arms} arms × ${repeats} repeats`;
+    throw new TooLargeError(`experiment: ${grid} are ${runs} runs; the most is ${limits.experimentRuns}`);
+  }
+}
+
+/** Refuses what could only be found out after the money is spent. `tasks` are those that are new to the design. */
+export function checkDesign(design: Design, tasks: readonly Task[]): void {
+  const { arms, budget, repeats, k = 1, metric = 'score', earlyStopping, decideBy } = design;
+  const names = design.tasks.map(({ name }) => name).sort();
+  const twice = names.find((name, index) => name === names[index + 1]);
+  if (twice) refuse('tasks', `two different tasks are named ${quote(twice)}; give one another [task] name`);
+  const unpriced = budget.usd !== undefined && arms.find(({ priced }) => !priced);
+  if (unpriced) {
+    const cure = 'set one with: proctor providers model PROVIDER/MODEL --input-price D --output-price D';
+    refuse('budget.usd', `a model of arm ${quote(unpriced.name)} has no known price, so it could not hold; ${cure}`);
+  }
+  if (k > repeats) refuse('k', `pass@${k} needs at least ${k} repeats, and there are ${repeats}`);
+  if (earlyStopping && arms.length < 2) refuse('earlyStopping', 'it needs two arms to compare');
+  if (earlyStopping && decideBy) refuse('decideBy', 'early stopping has a test of its own; leave one of them out');
+  if (earlyStopping && !rangeOf(metric)) refuse('earlyStopping', `it needs a metric from 0 to 1, and ${metric} is not`);
+  if (tasks.length === design.tasks.length && !tasks.some((task) => hasMetric(task, metric)))
+    refuse('metric', `no task has a check for ${quote(metric)}`);
+
+  const hasLimit = (limited: object = {}): boolean => Object.keys(limited).length > 0;
+  const unlimited = design.template === 'harness_effect' && tasks.find((task) => !hasLimit(task.budget));
+  // Without one, a harness would get more turns for each session that it starts.
+  if (unlimited && !hasLimit(arms[0]?.spec.budget))
+    refuse('defaults.budget', `task ${quote(unlimited.name)} has none, and the harnesses need an equal one; set it`);
+}
+
+function hasMetric({ checks }: Task, metric: string): boolean {
+  if (metric === 'functional') return checks.some(({ category }) => category === metric);
+  return !metric.startsWith('check:') || checks.some(({ id }) => metric === `check:${id}`);
+}
+
+/** What a reader of the verdict should know about how the arms were set up. */
+export function designWarnings({ arms }: Design): string[] {
+  const differ = (values: readonly unknown[]): boolean => new Set(values.map(hashOf)).size > 1;
+  const judges = arms.flatMap(({ spec: { judge } }) => (typeof judge === 'object' ? [judge.model] : []));
+  const twins = arms.flatMap(({ name, setup }) => {
+    const first = arms.find((arm) => arm.setup === setup)?.name ?? name;
+    return first === name ? [] : `Arms ${quote(first)} and ${quote(name)} are the same, so any difference is chance.`;
+  });
+  return [
+    ...(arms.some(({ scripted }) => scripted)
+      ? ['A script answers in place of a model, so this says nothing about a real one.']
+      : []),
+    ...(differ(arms.map(({ spec }) => spec.budget ?? {})) ? ['The arms have different budgets.'] : []),
+    ...(differ(judges) ? ['The arms have different judge models.'] : []),
+    ...twins,
+  ];
+}

@@ -1,0 +1,55 @@
+import { hashOf } from '../fingerprint.ts';
+import type { Design } from './design.ts';
+
+/** One planned run. */
+export interface Slot {
+  /** The order in which runs start. */
+  position: number;
+  /** The runs of one task and repeat, one for each arm. An experiment takes up a whole group or none of it. */
+  group: number;
+  /** A digest. */
+  task: string;
+  arm: string;
+  repeat: number;
+}
+
+type Grid = Pick<Design, 'tasks' | 'repeats' | 'seed' | 'earlyStopping'> & { arms: readonly { name: string }[] };
+
+/**
+ * The runs of a design that `earlier` did not have, in order. The order comes from the seed and the tasks' contents,
+ * and not from how they were listed. Each repeat of all tasks comes before the next, so that a cap leaves as many
+ * tasks as it can; but early stopping looks at whole tasks, and so takes them one by one.
+ */
+export function planGrid({ tasks, arms, repeats, seed, earlyStopping }: Grid, earlier?: Grid): Slot[] {
+  const known = new Set(earlier?.tasks.map(({ digest }) => digest));
+  const groups = tasks.flatMap(({ digest: task }) => {
+    const had = known.has(task) ? (earlier?.repeats ?? 0) : 0;
+    return Array.from({ length: repeats - had }, (_, index) => {
+      const repeat = had + index + 1;
+      const round = earlyStopping ? Number(had === 0) : repeat;
+      return { task, repeat, round, lot: hashOf(['order', seed, task, round]) };
+    });
+  });
+  groups.sort((a, b) => a.round - b.round || Number(a.lot > b.lot) - Number(a.lot < b.lot));
+
+  const firstGroup = known.size * (earlier?.repeats ?? 0);
+  return groups.flatMap(({ task, repeat }, index) => {
+    const group = firstGroup + index;
+    // The arms take turns to go first, since a later run may find a warm cache or a spent rate limit.
+    const turn = (group + seed) % arms.length;
+    return [...arms.slice(turn), ...arms.slice(0, turn)].map(({ name: arm }, place) => ({
+      position: group * arms.length + place,
+      group,
+      task,
+      arm,
+      repeat,
+    }));
+  });
+}
+
+/** The same for every arm. It has 28 bits, which every provider takes. */
+export function seedOf(experimentSeed: number, { task, repeat }: Pick<Slot, 'task' | 'repeat'>): number {
+  const first = Number.parseInt(hashOf(['seed', experimentSeed, task]).slice(0, 7), 16);
+  // Counted up, so that no two repeats of a task can share one.
+  return (first + repeat) % 2 ** 28;
+}
