@@ -10,6 +10,7 @@ import type { BackendName, SandboxChoice } from '../core/run.ts';
 import type { Task } from '../core/tasks/task.ts';
 import type { Database } from '../db/database.ts';
 import type { ProviderRegistry } from '../db/providers.ts';
+import type { RunSets } from '../db/run-sets.ts';
 import type { RunWorkflows } from './run-workflows.ts';
 import type { ServiceInfo } from './shapes.ts';
 
@@ -24,6 +25,7 @@ export interface SandboxRequest {
 export interface Services {
   db: Database;
   providers: ProviderRegistry;
+  runSets: RunSets;
   workflows: RunWorkflows;
   version: string;
   readTask(archive: Buffer, names: { name?: string; source?: string }): Promise<{ task: Task; files: TreeEntry[] }>;

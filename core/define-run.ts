@@ -82,7 +82,6 @@ export function defineRegrade(
   sandbox: SandboxChoice,
   { id, salt, proctorVersion, now }: Identity,
 ): RunDefinition {
-  const origin = { id: parent.id, kind: 'regrade', turn: null } as const;
   const { importedAt: _, ...inherited } = parent;
   const { spec, provenance } = parent;
   return {
@@ -91,13 +90,24 @@ export function defineRegrade(
     salt,
     task: { name: task.name, digest: task.digest },
     spec: { ...spec, task: task.digest },
-    ...fingerprint({ spec, baseUrl: null, prompts: null, backend: provenance.backend, origin }, task.digest),
-    parent: origin,
+    ...regradeFingerprint(parent, task.digest),
+    parent: regradeOrigin(parent),
     experiment: null,
     retryOf: null,
     provenance: { ...provenance, ...sandbox, proctorVersion, oracleVersion: versions.oracle },
     createdAt: now.toISOString(),
   };
+}
+
+/** It follows from the parent alone, so a run's regrades can be found by it. */
+export function regradeFingerprint(parent: RunDefinition, taskDigest: string): Pick<RunDefinition, 'setup' | 'key'> {
+  const { spec, provenance } = parent;
+  const origin = regradeOrigin(parent);
+  return fingerprint({ spec, baseUrl: null, prompts: null, backend: provenance.backend, origin }, taskDigest);
+}
+
+function regradeOrigin({ id }: RunDefinition): Parent {
+  return { id, kind: 'regrade', turn: null };
 }
 
 function nameOf({ provider, model }: ChosenModel): string {

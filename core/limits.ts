@@ -51,6 +51,8 @@ export const limits = {
   resultsBytes: 256 * MiB,
   resultsLines: 200_000,
   resultsArms: 50,
+  /** In a leaderboard, or in one set of a comparison. */
+  pooledRuns: 100_000,
 } as const;
 
 export function formatBytes(bytes: number): string {

@@ -16,6 +16,7 @@ import type { Services } from '../api/services.ts';
 import { messageOf } from '../core/errors.ts';
 import { openDatabase } from '../db/database.ts';
 import { ProviderRegistry } from '../db/providers.ts';
+import { RunSets } from '../db/run-sets.ts';
 import { unfinishedRunIds } from '../db/runs.ts';
 import { Sealer } from '../db/sealing.ts';
 import { persistent } from './home.ts';
@@ -100,6 +101,7 @@ export async function assemble({ config, log, background, postgres, temporal, li
     importRun: (archive) => importRun({ db, providers, hostVariables, snapshotsFolder }, archive),
     preflight: servicePreflight({ db, connection, postgres, temporal, sandboxes, providers, slots, home }),
     writeInstruction: (...call) => writeInstruction({ providers, slots }, ...call),
+    runSets: new RunSets(db),
     matchPlans: (...call) => matchPlans({ providers, slots }, ...call),
     describe: async () => ({
       version,

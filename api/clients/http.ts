@@ -2,7 +2,7 @@ import { Agent, type Dispatcher, request } from 'undici';
 import { ConflictError, InputError, messageOf, NotFoundError, UnavailableError } from '../../core/errors.ts';
 import type { Problem } from '../shapes.ts';
 
-export type Query = Record<string, string | number | boolean | undefined>;
+export type Query = Record<string, string | number | boolean | string[] | undefined>;
 
 interface Options {
   body?: object;
@@ -35,7 +35,7 @@ export class Http {
   ): Promise<Dispatcher.ResponseData['body']> {
     const url = new URL(`${this.url.replace(/\/$/, '')}/v1/${path.map(encodeURIComponent).join('/')}`);
     for (const [name, value] of Object.entries(query))
-      if (value !== undefined) url.searchParams.set(name, String(value));
+      for (const item of [value ?? []].flat()) url.searchParams.append(name, String(item));
     const type = Buffer.isBuffer(body) ? 'application/gzip' : 'application/json';
     const response = await request(url, {
       method,

@@ -3,6 +3,7 @@ import { databases } from '../support/postgres.ts';
 import { blobsContract } from './contract/blobs.ts';
 import { providersContract } from './contract/providers.ts';
 import { runLogContract } from './contract/run-log.ts';
+import { runSetsContract } from './contract/run-sets.ts';
 import { runsContract } from './contract/runs.ts';
 import { workersContract } from './contract/workers.ts';
 import { useDatabase } from './database-bed.ts';
@@ -13,6 +14,7 @@ describe.each(databases)('$name', (kind) => {
   describe("a run's log", () => runLogContract(bed));
   describe('blobs', () => blobsContract(bed));
   describe('runs', () => runsContract(bed));
+  describe('sets of runs', () => runSetsContract(bed));
   describe('workers', () => workersContract(bed));
   describe('the provider registry', () => providersContract(bed));
 });

@@ -1,0 +1,105 @@
+import { buildReport } from '../analysis/build-report.ts';
+import { measure, observe, rangeOf } from '../analysis/metrics.ts';
+import type { Observation } from '../analysis/observation.ts';
+import { analysisOptionsSchema } from '../analysis/options.ts';
+import type { Report } from '../analysis/report.ts';
+import { InputError } from '../errors.ts';
+import { quote, suggest } from '../parse.ts';
+import type { Attempt } from './attempts.ts';
+import { type Conditions, tasksOnlyIn } from './differences.ts';
+import { type Side, sides } from './plan-matching.ts';
+import { type ComparisonRequest, flagOf, type Review, someOf } from './request.ts';
+import { reviewConditions } from './review-conditions.ts';
+import { flawDescriptions, isScored, reviewRuns } from './review-runs.ts';
+import { type Cell, cellsOf, refuseSharedWork } from './same-work.ts';
+
+const objectionsShown = 10;
+
+type Sets<Item> = Record<Side, readonly Item[]>;
+
+/** The report on two sets of runs, or else one refusal with all that makes them unfit to compare. */
+export function compare(given: Sets<Attempt>, request: ComparisonRequest): Report {
+  const { metric = 'score', vary = [], bootstrap, seed, failOn } = request;
+  refuseSharedWork(given);
+  const { sets, ...ofTasks } = onSharedTasks(mapSets(given, cellsOf), request);
+  const scored = mapSets(sets, (cells) => cells.filter((cell) => isScored(cell, request)));
+  const reviews = [reviewConditions(mapSets(scored, distinctConditions), vary), ofTasks, reviewRuns(sets, request)];
+  refuse(reviews);
+  refuseIdleMetric([...scored.baseline, ...scored.candidate], metric);
+
+  const names = namesOf(request);
+  const observations = sides.flatMap((side) => sets[side].map((cell) => observationOf(cell, names[side], request)));
+  const isScripted = sides.some((side) => scored[side].some(({ scripted }) => scripted));
+  return buildReport(observations, {
+    ...analysisOptionsSchema.strip().parse(request),
+    ...{ id: null, name: `${names.candidate} against ${names.baseline}`, arms: [names.baseline, names.candidate] },
+    ...{ metric, range: rangeOf(metric), bootstrap, seed, failOn },
+    complete: observations.every(({ standing }) => standing !== 'pending'),
+    warnings: [
+      ...reviews.flatMap(({ warnings }) => warnings),
+      ...(isScripted ? ['A script answered in some of these runs, and not a model.'] : []),
+    ],
+  });
+}
+
+function onSharedTasks(all: Sets<Cell>, { sharedTasks }: ComparisonRequest): Review & { sets: Sets<Cell> } {
+  const { baseline, candidate } = mapSets(all, distinctConditions);
+  const only = { baseline: tasksOnlyIn(baseline, candidate), candidate: tasksOnlyIn(candidate, baseline) };
+  const facts = sides
+    .filter((side) => only[side].length > 0)
+    .map((side) => `only the ${side} has runs of ${someOf(only[side].map((task) => quote(task)))}`);
+  const unshared = new Set([...only.baseline, ...only.candidate]);
+  const sets = mapSets(all, (cells) => cells.filter(({ task }) => !unshared.has(task.name)));
+  if (sets.baseline.length === 0)
+    throw new InputError(`the sets have no task in common: ${facts.join(', and ')}; run both on the same tasks`);
+  if (sharedTasks) return { sets, objections: [], warnings: facts.map((fact) => `Left out, as ${fact}.`) };
+  const remedy = `leave such tasks out with ${flagOf('sharedTasks')}`;
+  return { sets, objections: facts.map((problem) => ({ problem, remedy })), warnings: [] };
+}
+
+function refuse(reviews: readonly Review[]): void {
+  const lines = reviews.flatMap(({ objections }) => objections).map(({ problem, remedy }) => `- ${problem}; ${remedy}`);
+  if (lines.length === 0) return;
+  const rest = lines.length > objectionsShown ? [`and ${lines.length - objectionsShown} more`] : [];
+  throw new InputError(
+    ['these runs cannot be compared fairly:', ...lines.slice(0, objectionsShown), ...rest].join('\n'),
+  );
+}
+
+function refuseIdleMetric(scored: readonly Attempt[], metric: string): void {
+  if (scored.length === 0 || scored.some(({ result }) => measure(result, metric) !== null)) return;
+  const checks = new Set(scored.flatMap(({ result }) => result.checks.map(({ id }) => `check:${id}`)));
+  const next = metric.startsWith('check:')
+    ? suggest(metric, [...checks].slice(0, 50))
+    : 'choose another, such as score';
+  throw new InputError(`metric: none of these runs has a value for ${quote(metric)}; ${next}`);
+}
+
+function observationOf(cell: Cell, arm: string, request: ComparisonRequest): Observation {
+  const { id: run, task, result, flaw, retries } = cell;
+  const place = { task: task.name, arm, run, retries };
+  const verdict: Partial<Attempt['result']> = isScored(cell, request)
+    ? { standing: 'scored', reason: null }
+    : flaw === 'fork' || flaw === 'steered'
+      ? { standing: 'partial', reason: flawDescriptions[flaw] }
+      : {};
+  return observe({ ...result, ...verdict }, request.metric ?? 'score', place);
+}
+
+function namesOf({ baseline, candidate }: ComparisonRequest): Record<Side, string> {
+  const areArms = 'arm' in baseline && 'arm' in candidate && baseline.arm !== candidate.arm;
+  const names = {
+    baseline: baseline.name ?? (areArms ? baseline.arm : 'baseline'),
+    candidate: candidate.name ?? (areArms ? candidate.arm : 'candidate'),
+  };
+  if (names.baseline !== names.candidate) return names;
+  throw new InputError(`both sets are named ${quote(names.baseline)}; give one of them another name`);
+}
+
+function distinctConditions(attempts: readonly Attempt[]): Conditions[] {
+  return [...new Set(attempts.map(({ conditions }) => conditions))];
+}
+
+function mapSets<From, To>(sets: Sets<From>, change: (items: readonly From[]) => To[]): Sets<To> {
+  return { baseline: change(sets.baseline), candidate: change(sets.candidate) };
+}

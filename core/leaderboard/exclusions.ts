@@ -1,0 +1,38 @@
+import { type Attempt, isRegrade } from '../comparison/attempts.ts';
+import { groupBy } from '../comparison/group-by.ts';
+import { flawDescriptions } from '../comparison/review-runs.ts';
+import type { RunSummary } from '../comparison/run-summary.ts';
+import { clip } from '../text.ts';
+import { type Exclusion, exclusionReasons } from './shapes.ts';
+
+const runsListed = 100;
+const detailCharacters = 300;
+
+const descriptions: Record<Exclusion['reason'], string> = {
+  ...flawDescriptions,
+  regrade: 'a regrade, whose work is accounted for under another run',
+  regraded: 'its grading failed, and a regrade counts in its place',
+};
+
+/** Accounts for each of `runs` that is not the grading of a valid attempt. */
+export function exclusionsOf(runs: readonly RunSummary[], attempts: readonly Attempt[]): Exclusion[] {
+  const counted = new Map(attempts.map((attempt) => [attempt.id, attempt]));
+  const excluded = runs.flatMap((run) => {
+    const attempt = counted.get(run.id);
+    if (attempt?.flaw === null) return [];
+    const { id, task, setup, result } = attempt ?? run;
+    const reason: Exclusion['reason'] = attempt?.flaw ?? (isRegrade(run) ? 'regrade' : 'regraded');
+    return { reason, id, task: task.name, setup, detail: result.reason };
+  });
+  const byReason = groupBy(excluded, ({ reason }) => reason);
+  return exclusionReasons.flatMap((reason) => {
+    const all = byReason.get(reason);
+    if (!all) return [];
+    const newest = all.slice(-runsListed).reverse();
+    const listed = newest.map(({ reason: _, detail, ...run }) => ({
+      ...run,
+      detail: detail && clip(detail, detailCharacters),
+    }));
+    return { reason, description: descriptions[reason], count: all.length, runs: listed };
+  });
+}

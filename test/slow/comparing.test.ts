@@ -1,0 +1,63 @@
+import { expect, test } from 'vitest';
+import { cast, plans } from '../support/cast.ts';
+import { bash, call, fileCheck, toolResults, turns } from '../support/scripts.ts';
+import { serviceForFile } from '../support/service.ts';
+
+const service = serviceForFile();
+
+test('runs that differ only in their time limit never pool, and are compared only when it is named', async () => {
+  const model = await service.model(turns(bash('touch answer')));
+  const task = await service.task({ checks: [{ ...fileCheck('answer'), category: 'functional' }] });
+  const [short, long] = await Promise.all(
+    [600, 900].map((seconds) => service.run({ task, model: model.name, budget: { seconds } })),
+  );
+  await service.ended((await service.client.regrade(short.id)).id);
+
+  const refusal = await service.cli(['compare', short.id, long.id]);
+  expect(refusal).toMatchObject({ code: 2, stdout: '' });
+  expect(refusal.stderr).toMatch(/budget.seconds is 600 in the baseline and 900 .* --vary budget.seconds/);
+
+  const sets = [`setup:${short.setup.slice(0, 12)}`, `key:${long.key}`];
+  const report = await service.json(['compare', ...sets, '--vary', 'budget.seconds']);
+  expect(report).toMatchObject({ ledger: { planned: 2, scored: 2 }, comparisons: [{ difference: 0 }] });
+  const request = { baseline: { runs: [short.id] }, candidate: { runs: [long.id] }, vary: ['budget.seconds'] };
+  expect(await service.client.comparisons.runs(request)).toEqual(report);
+  expect((await service.cli(['compare', ...sets, '--vary', 'budget', '--fail-on', 'not-proven'])).code).toBe(1);
+
+  const board = await service.json(['leaderboard', '--task', task]);
+  expect(board.tasks[0].groups.map(({ key }) => key).sort()).toEqual([short.key, long.key].sort());
+  expect(board).toMatchObject({ runs: { valid: 2 }, excluded: [{ reason: 'regrade', count: 1 }] });
+  const { stdout } = await service.cli(['leaderboard', '--setup', short.setup, long.setup]);
+  expect(stdout).toMatch(/answer +functional +1\/1 +1\/1.*Budgets are not equal: budget.seconds is 600 or 900/s);
+
+  for (const { id } of [short, long])
+    expect(JSON.stringify(await service.client.trajectory(id))).toContain('touch answer');
+});
+
+test('a scripted matcher aligns two plans, and is told when its answer cannot be used', async () => {
+  const task = await service.task();
+  const [fine, coarse] = await Promise.all(
+    [
+      { store: [], api: ['store'] },
+      { server: [], docs: [] },
+    ].map(async (plan) => {
+      const model = await service.model(cast({ planner: plans(plan) }));
+      return (await service.run({ task, model: model.name, harness: 'orchestrated' })).id;
+    }),
+  );
+  const submit = (candidate) =>
+    call('submit_matches', { matches: [{ baseline: ['store', 'api'], candidate, reason: 'The back end.' }] });
+  const matcher = await service.model(turns(submit(['backend']), submit(['server'])));
+
+  expect((await service.cli(['compare', fine, coarse, '--plans'])).stderr).toContain('name a model');
+  const { stdout } = await service.cli(['compare', fine, coarse, '--plans', '--model', matcher.name]);
+
+  expect(stdout).toMatch(/store \(done\),.* 2 turns.* server \(done\).*\(none\) +docs \(done\)/s);
+  expect(stdout).toContain('store + api and server: The back end.');
+  expect(toolResults(matcher.requests[1])).toEqual([expect.stringContaining('has no subtask "backend"')]);
+
+  const stubborn = await service.model(() => ({ text: 'They are alike.' }));
+  const asked = service.client.comparisons.plans({ baseline: fine, candidate: coarse, model: stubborn.name });
+  await expect(asked).rejects.toThrow('did not match the plans in 3 tries');
+  expect(stubborn.requests).toHaveLength(3);
+});
