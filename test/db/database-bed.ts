@@ -55,7 +55,7 @@ export async function draftRun(db: Database, facts: RunFacts = {}): Promise<RunD
   const { task = { name: 'task', digest: 'digest' }, provider = null, judge, parent = null } = facts;
   await saveTask(db, task as Task, []);
   const provenance = { provider, judge: judge ? { provider: judge } : null };
-  return { id: `run-${randomUUID()}`, task, parent, provenance } as RunDefinition;
+  return { id: `run-${randomUUID()}`, task, setup: 'setup', key: 'key', parent, provenance } as RunDefinition;
 }
 
 /** Stores a new run, and gives its empty log. */
