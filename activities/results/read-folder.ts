@@ -36,6 +36,7 @@ export async function archiveOf(path: string): Promise<Buffer> {
   const stats = await stat(path);
   if (!stats.isDirectory()) {
     if (!stats.isFile()) throw new InputError('this is neither a folder nor a file');
+    if (/\.zip$/i.test(path)) throw new InputError('this is a zip file; unpack it, and import the folder');
     count('', stats.size);
     return readFile(path);
   }

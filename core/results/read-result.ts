@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { InputError } from '../errors.ts';
+import { InputError, messageOf } from '../errors.ts';
 import type { StoredEvent } from '../events.ts';
 import { hashOf } from '../fingerprint.ts';
 import { parseInput } from '../parse.ts';
@@ -59,7 +59,7 @@ export function readResult(textOf: (file: string) => string): MovedRun & { manif
 function readLog(text: string): StoredEvent[] {
   const log: StoredEvent[] = [];
   const keys = new Set<string>();
-  for (const [index, line] of text.split('\n').entries()) {
+  for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
     if (line.trim() === '') continue;
     const source = `${resultFiles.log}, line ${index + 1}`;
     const { stepKey: key = null, ...event } = asWritten(logLineSchema, line, source);
@@ -76,7 +76,11 @@ function readLog(text: string): StoredEvent[] {
 /** Zod's own result would have its keys in another order, and lack any that is named `__proto__`. */
 function asWritten<T>(schema: z.ZodType<T>, text: string, source: string): T {
   const value = parseJson(text, source);
-  parseInput(schema, value, source);
+  try {
+    parseInput(schema, value, source);
+  } catch (error) {
+    throw damaged(messageOf(error));
+  }
   return value as T;
 }
 

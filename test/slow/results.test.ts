@@ -24,6 +24,19 @@ function copyOf(id: string, name: string, changes: Record<string, (text: string)
   return folder;
 }
 
+/** The plain run with other fields and right checksums, as `tar` packs it. */
+function redefined(fields: object) {
+  const changed = (file: string) => ({ ...JSON.parse(read(ids.plain, file)), ...fields });
+  const [run, definition, manifest] = [changed('run.json'), changed('definition.json'), changed('manifest.json')];
+  Object.assign(manifest.checksums, { run: hashOf(run), definition: hashOf(definition) });
+  const folder = copyOf(ids.plain, hashOf(fields), {
+    'run.json': () => JSON.stringify(run),
+    'definition.json': () => JSON.stringify(definition),
+    'manifest.json': () => JSON.stringify(manifest),
+  });
+  return execFileSync('tar', ['czf', '-', '-C', folder, '.']);
+}
+
 beforeAll(async () => {
   const checks = [linesCheck(2), fileCheck('absent')];
   const task = await home.task({ checks }, { 'workspace/kept.txt': 'kept\r\n' });
@@ -73,7 +86,9 @@ test('bad folders store nothing, and do not stop a good one that git checked out
 });
 
 test('runs arrive whole and marked, and a second import changes nothing, there or at home', async () => {
+  const namesake = await abroad.task();
   await abroad.json(['import', out]);
+  expect((await abroad.client.task((await home.client.run(ids.plain)).task.name)).digest).toBe(namesake);
   for (const id of Object.values(ids)) {
     expect(await abroad.client.run(id)).toEqual({ ...(await home.client.run(id)), importedAt: expect.any(String) });
     expect(await abroad.events(id)).toEqual(await home.events(id));
@@ -89,7 +104,7 @@ test('runs arrive whole and marked, and a second import changes nothing, there o
 });
 
 test('an imported run can be graded again and forked', async () => {
-  const { key } = (await home.client.run(ids.plain)).spec.model.match(/(?<key>[^/]+)/).groups;
+  const key = (await home.client.run(ids.plain)).provenance.provider;
   const model = await abroad.model(counting, { key });
   const regrade = await abroad.ended((await abroad.client.regrade(ids.plain)).id);
   const fork = await abroad.ended((await abroad.client.fork(ids.plain, { turn: 1 })).id);
@@ -101,13 +116,16 @@ test('an imported run can be graded again and forked', async () => {
 });
 
 test("an id that is here with other content is refused, also in tar's own archive", async () => {
-  const definition = { ...JSON.parse(read(ids.plain, 'definition.json')), createdAt: '2020-01-01T00:00:00.000Z' };
-  const folder = copyOf(ids.plain, 'other', {
-    'definition.json': () => JSON.stringify(definition),
-    'manifest.json': (text) => text.replace(/(?<="definition": ")\w+/, hashOf(definition)),
-  });
-  const archive = execFileSync('tar', ['czf', '-', '-C', folder, '.']);
+  const archive = redefined({ createdAt: '2020-01-01T00:00:00.000Z' });
   await expect(abroad.client.results.import(archive)).rejects.toThrow('with other content is here already');
+});
+
+test('a run keeps its experiment and arm, and can be exported by them', async () => {
+  const experiment = { id: 'exp-elsewhere', arm: '=b', repeat: 1 };
+  await abroad.client.results.import(redefined({ id: 'run-of-an-arm', experiment }));
+  const { items } = await abroad.json(['export', '--experiment', experiment.id]);
+  expect(items).toMatchObject([{ id: 'run-of-an-arm', outcome: 'exported' }]);
+  expect(await abroad.client.run('run-of-an-arm')).toMatchObject({ experiment });
 });
 
 test('a run is exported only once it has ended, and then without the key that its model gave away', async () => {

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { packResult, unpackResult } from '../../../activities/results/archive.ts';
-import { findResults } from '../../../activities/results/read-folder.ts';
+import { archiveOf, findResults } from '../../../activities/results/read-folder.ts';
 import { FolderWriter } from '../../../activities/results/write-folder.ts';
 import { Home } from '../../support/home.ts';
 
@@ -52,4 +52,5 @@ test('an archive holds one run, at any depth, and no path that leads out', async
   await expect(unpack({ 'a/manifest.json': '', 'b/manifest.json': '' })).rejects.toThrow('more than one run');
   await expect(unpack({ '../../x': '' })).rejects.toThrow('leads out of the archive');
   await expect(unpackResult(Buffer.from('PK\x03\x04'))).rejects.toThrow('not a whole tar.gz');
+  await expect(archiveOf(join(home.folder('zipped', { 'a.zip': 'PK' }), 'a.zip'))).rejects.toThrow('unpack it');
 });

@@ -52,9 +52,9 @@ test("markup stays text in the summary, a check's id chooses no path, and the sa
   expect(files.get('definition.json')).not.toContain('salt');
 });
 
-test('indentation, the order of keys and blank lines do not count', () => {
+test('indentation, the order of keys, line endings and blank lines do not count', () => {
   const reversed = (text) => JSON.stringify(Object.fromEntries(Object.entries(JSON.parse(text)).reverse()));
-  const edit = { 'definition.json': reversed, 'events.jsonl': (text) => text.replaceAll('\n', '\r\n\r\n') };
+  const edit = { 'definition.json': reversed, 'events.jsonl': (text) => text.replaceAll('\n', '\r\n\r') };
   const { sent, received } = move({ edit });
   expect(received).toEqual(sent);
 });
@@ -80,7 +80,11 @@ test.each([
 test.each([
   ['run.json', (text) => text.replace('"percent": 0', '"percent": 100'), 'run.json does not match its checksum'],
   ['events.jsonl', (text) => text.replace('"ok"', '"fine"'), 'events.jsonl does not match its checksum'],
-  ['events.jsonl', (text) => text.replace('"turn":1', '"turn":"1"'), 'line 3: "turn" must be a number, not text'],
+  [
+    'events.jsonl',
+    (text) => text.replace('"turn":1', '"turn":"1"'),
+    'line 3: "turn" must be a number, not text; the folder was edited',
+  ],
   ['definition.json', (text) => text.slice(0, 50), 'definition.json is not JSON'],
   ['manifest.json', () => '{"format": "proctor-result", "version": 2}', 'reads up to 1; upgrade Proctor'],
 ])('an edit of %s is named', (file, change, message) => {
