@@ -57,5 +57,9 @@ export const demoScript: Script = ({ body, turn }) => {
     const isWrong = /^\+.*Math\.floor/m.test(first);
     return { text: isWrong ? 'OFF TRACK. Math.floor breaks 2.6; treat only exact halves differently.' : 'ON TRACK' };
   }
-  return Object.entries(sessions).find(([words]) => first.includes(words))?.[1][turn - 1] ?? {};
+  const session = Object.entries(sessions).find(([words]) => first.includes(words))?.[1];
+  if (session) return session[turn - 1] ?? {};
+  // In the experiment, only the arm that is told to check its work thinks of negative zero.
+  const fix = body.messages[0]?.content?.includes('Check each rule') ? `(${toEven}) + 0` : toEven;
+  return turn === 1 ? edit('Math.round(amount)', fix) : finish('Halves round to even.');
 };

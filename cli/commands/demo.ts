@@ -1,20 +1,32 @@
 import { join, relative } from 'node:path';
 import type { Command } from 'commander';
 import type { Client } from '../../api/client.ts';
-import { InputError } from '../../core/errors.ts';
+import type { Report } from '../../core/analysis/report.ts';
+import { ConflictError, InputError } from '../../core/errors.ts';
+import { reportDocument } from '../../core/render/report-document.ts';
 import type { Run } from '../../core/run.ts';
 import { loadConfig } from '../../infra/config.ts';
 import { packageRoot } from '../../infra/package-root.ts';
 import { serveScriptedModel } from '../../infra/scripted-model.ts';
 import { connectOrStart, stopService } from '../connect.ts';
 import { demoScript, demoSpec } from '../demo-script.ts';
+import { readExperimentFile } from '../experiment-file.ts';
+import { Follower } from '../follow.ts';
+import { formatDocument } from '../format-document.ts';
 import { formatRun, formatRuns } from '../format-run.ts';
 import { exitCodes, note, print } from '../output.ts';
 import { uploadFolder } from '../upload.ts';
 import { watch } from '../watch.ts';
+import { watchExperiment } from '../watch-experiment.ts';
 
 const provider = 'scripted-demo';
 const folder = join(packageRoot, 'fixtures/tasks/ledger');
+const experimentFile = join(packageRoot, 'fixtures/experiments/prompt-ab.yaml');
+
+interface Example {
+  items: Run[];
+  report: Report;
+}
 
 export function addDemo(program: Command): void {
   program.command('demo').description('run the bundled example on a scripted model; it needs no key').action(demo);
@@ -31,21 +43,26 @@ async function demo(): Promise<void> {
     for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => resolve(null));
   });
 
-  let runs: Run[] | null;
+  let example: Example | null;
   try {
-    runs = await Promise.race([runExample(client, model.baseUrl), interrupted]);
+    example = await Promise.race([runExample(client, model.baseUrl), interrupted]);
   } finally {
     await retireProvider(client);
     await model.close();
     if (started) await stopService(client, config);
   }
-  if (!runs) process.exit(130);
-  print({ items: runs }, ({ items }) => formatDemo(items));
-  if (runs.some(({ state }) => state !== 'finished')) process.exitCode = exitCodes.infrastructure;
+  if (!example) process.exit(130);
+  print(example, formatDemo);
+  const {
+    items,
+    report: { ledger },
+  } = example;
+  if (items.some(({ state }) => state !== 'finished') || ledger.scored < ledger.planned)
+    process.exitCode = exitCodes.infrastructure;
 }
 
 /** The scripted model's fix, beside two runs that show what the oracle makes of a cheat and of no work. */
-async function runExample(client: Client, baseUrl: string): Promise<Run[]> {
+async function runExample(client: Client, baseUrl: string): Promise<Example> {
   await retireProvider(client);
   await client.addProvider({ key: provider, baseUrl, scripted: true });
   await client.model(`${provider}/scripted`, { prices: { input: 0, output: 0 } });
@@ -58,19 +75,34 @@ async function runExample(client: Client, baseUrl: string): Promise<Run[]> {
   ]) {
     runs.push(...(await watch(client, [await client.submit({ task, ...spec })])));
   }
-  return runs;
+  return { items: runs, report: await runExperiment(client, task) };
+}
+
+async function runExperiment(client: Client, task: string): Promise<Report> {
+  const { spec } = await readExperimentFile(experimentFile, { tasks: [task] }, [`defaults.model=${provider}/scripted`]);
+  const { id, name } = await client.experiments.submit(spec);
+  note(`${id}: ${name}`);
+  await watchExperiment(new Follower(client), id);
+  return client.experiments.report(id);
 }
 
 /** A run of the demo's model cannot go on without it, so one that was interrupted, now or earlier, is cancelled. */
 async function retireProvider(client: Client): Promise<void> {
   if (!(await client.providers()).items.some(({ key }) => key === provider)) return;
+  for (const { id, design } of (await client.experiments.list({ state: 'running' })).items)
+    if (design.arms.some(({ spec }) => spec.model?.startsWith(`${provider}/`)))
+      await client.experiments.control(id, 'cancel');
   const unfinished = (await client.runs({ provider })).items.filter(({ endedAt }) => !endedAt);
-  for (const { id } of unfinished) await client.control(id, 'cancel');
+  for (const { id } of unfinished) await client.control(id, 'cancel').catch(unlessEnded);
   await watch(client, unfinished);
   await client.removeProvider(provider);
 }
 
-function formatDemo(runs: Run[]): string {
+function unlessEnded(error: unknown): void {
+  if (!(error instanceof ConflictError)) throw error;
+}
+
+function formatDemo({ items: runs, report }: Example): string {
   const proctor = process.env.npm_lifecycle_event === 'demo' ? 'npm run -s proctor --' : 'proctor';
   const nearby = relative(process.cwd(), folder);
   const path = nearby.startsWith('..') ? folder : nearby;
@@ -78,6 +110,7 @@ function formatDemo(runs: Run[]): string {
   return [
     ...runs.slice(0, 1).map(formatRun),
     formatRuns(runs),
+    formatDocument(reportDocument(report)),
     'The model was scripted, so this says nothing about any real one. To run a real model:',
     `  OPENAI_API_KEY=... ${proctor} run ${task} --model openai`,
   ].join('\n\n');

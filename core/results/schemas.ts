@@ -24,6 +24,7 @@ export const definitionSchema = z.object({
   key,
   parent: parent.unwrap().extend({ id: runIdSchema }).nullable(),
   experiment: experiment.unwrap().extend({ id: column, arm: column }).nullable(),
+  retryOf: runIdSchema.nullable(),
   provenance: provenance.omit({ servedModel: true }).extend({
     provider,
     judge: judge.unwrap().extend({ provider }).nullable(),

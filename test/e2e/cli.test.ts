@@ -51,6 +51,7 @@ test('the demo needs no key, says that its model is scripted, and leaves nothing
   expect(stdout).toContain('plan → dispatch → judge → rescue → oracle → score');
   expect(stdout).toMatch(/unassisted +25%/);
   expect(stdout).toMatch(/\(scripted\) +finished +14 .*4\/4 \(100%\)/);
+  expect(stdout).toMatch(/careful\W+ .*higher than \W?plain/);
   expect(stdout).toMatch(/proctor run .*ledger --model openai\n$/);
   expect(processes.filter(isRunning)).toEqual([]);
   expect(await home.json(['status'])).toEqual({ running: false });
@@ -62,6 +63,7 @@ describe('with a service that the first command starts', () => {
   test("the demo's runs are stored, and say that the model was scripted", async () => {
     const { items } = await home.json(['runs']);
     expect(items.map(({ spec, provenance }) => [spec.agent, provenance.scripted])).toEqual([
+      ...Array(8).fill(['reference', true]),
       ['nothing', false],
       ['cheat:exit-early', false],
       ['reference', true],

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { historyToJSON } from '@temporalio/common/proto-utils';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { cast, plans } from '../support/cast.ts';
+import { experimentEnded, experimentWhen } from '../support/experiments.ts';
 import { historiesOf } from '../support/histories.ts';
 import { atFirst, bash, finish, held, turns } from '../support/scripts.ts';
 import { TestService, until } from '../support/service.ts';
@@ -35,7 +36,9 @@ async function save(scenario: string, workflowId: string, name = 'run') {
     writeFileSync(file, `{"workflowId":${JSON.stringify(workflowId)},"history":{"events":[\n${lines}\n]}}\n`);
     for (const event of events) {
       const child = event.childWorkflowExecutionStartedEventAttributes?.workflowExecution.workflowId;
-      if (child) await save(scenario, child, child.split('/').at(-1));
+      const name = child?.includes('/') ? child.split('/').at(-1) : 'run';
+      // Of an experiment's runs, the last to start is the one that is kept.
+      if (child) await save(scenario, child, name);
     }
   }
 }
@@ -99,4 +102,21 @@ test('supervised', async () => {
   expect(run.compaction.passes * run.checkpoints.total).toBeGreaterThan(0);
   expect(run.sessions.map(({ id }) => id)).toEqual(expect.arrayContaining(['fix-1', 'rescue-integration']));
   await save('supervised', run.id);
+});
+
+test('experiment', async () => {
+  const first = held(bash('true'));
+  const model = await service.model(turns(first));
+  const { experiments } = service.client;
+  const arms = { floor: { agent: 'nothing' }, agent: { model: model.name } };
+  const { id } = await experiments.submit({ name: 'recorded', tasks: [await service.task()], arms });
+  const { ledger } = await experimentWhen(service, id, ({ ledger }) => ledger.scored === 1 && first.wasAsked());
+  const [{ id: run }] = (await service.client.runs({ experiment: id, provider: model.key })).items;
+  const workflow = service.temporal().workflow.getHandle(id);
+  await workflow.signal('pause');
+  await service.event(run, 'paused');
+  await workflow.cancel();
+
+  expect((await experimentEnded(service, id)).ledger).toEqual({ ...ledger, pending: 0, cancelled: 1 });
+  await save('experiment', id, 'experiment');
 });

@@ -1,0 +1,147 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { experimentEnded, experimentWhen, solves, tasksOn, usage } from '../support/experiments.ts';
+import { bash, held, turns } from '../support/scripts.ts';
+import { serviceForFile, until } from '../support/service.ts';
+
+const service = serviceForFile();
+
+async function submit(model, more = {}, tasks = 2) {
+  const arms = { a: {}, b: { sampling: { temperature: 1 } } };
+  const spec = {
+    name: 'control',
+    tasks: await tasksOn(service, tasks),
+    defaults: { model: model.name, judge: false },
+    arms,
+  };
+  return (await service.client.experiments.submit({ ...spec, concurrency: 2, ...more })).id;
+}
+
+const runsOf = async (id: string) => (await service.client.runs({ experiment: id })).items;
+const allRunsAre = (id: string, state: string) =>
+  until(async () => (await runsOf(id)).every((run) => run.state === state));
+
+test("a pause reaches the runs and stops the clock, and a resume leaves a run's own pause alone", async () => {
+  const first = held({ ...bash('true'), usage });
+  const model = await service.model(turns(first, solves));
+  const id = await submit(model);
+  await until(() => model.requests.length === 2);
+  const [own] = await runsOf(id);
+  await service.client.control(own.id, 'pause');
+  const paused = await service.json(['experiments', 'pause', id]);
+  await allRunsAre(id, 'paused');
+  first.release();
+  for (const run of await runsOf(id)) await service.event(run.id, 'released');
+
+  await expect(service.client.control(own.id, 'resume')).rejects.toThrow(/proctor experiments resume/);
+  expect(model.requests.length).toBe(2);
+  expect((await service.client.experiments.get(id)).spent.wallSeconds).toBe(paused.spent.wallSeconds);
+
+  await service.temporalCli('workflow', 'signal', '--workflow-id', id, '--name', 'resume');
+  await experimentWhen(service, id, ({ ledger }) => ledger.scored === 3);
+  expect((await service.client.run(own.id)).state).toBe('paused');
+  await service.client.control(own.id, 'resume');
+  expect((await experimentEnded(service, id)).ledger.scored).toBe(4);
+});
+
+test.each([
+  ['a bad key', { status: 401, body: { error: { message: 'Incorrect API key' } } }],
+  [
+    'an exhausted quota',
+    { status: 429, body: { error: { code: 'insufficient_quota', message: 'You exceeded your current quota' } } },
+  ],
+])('%s pauses the experiment, and fails no run', async (_, refusal) => {
+  let isMended = false;
+  const model = await service.model((request) => (isMended ? solves(request) : refusal));
+  const id = await submit(model);
+  const waited = await service.cli(['experiments', 'show', id, '--wait']);
+
+  expect(waited.code).toBe(3);
+  expect(waited.stdout).toContain(refusal.body.error.message);
+  await allRunsAre(id, 'paused');
+  expect(model.requests.length).toBeLessThanOrEqual(2);
+  isMended = true;
+  await service.client.experiments.control(id, 'resume');
+  expect(await experimentEnded(service, id)).toMatchObject({ ledger: { scored: 4 }, retries: 0 });
+});
+
+test('a cancelled experiment gives no verdict, and can be taken up again with no turn bought twice', async () => {
+  const second = held(await solves(null));
+  const model = await service.model(turns({ ...bash('true'), usage }, second));
+  const id = await submit(model);
+  await until(() => model.requests.length === 4);
+  await service.temporal().workflow.getHandle(id).cancel();
+
+  expect(await experimentEnded(service, id)).toMatchObject({ state: 'cancelled', ledger: { cancelled: 4 } });
+  expect((await runsOf(id)).map(({ state }) => state)).toEqual(['cancelled', 'cancelled']);
+  expect(await service.client.experiments.report(id, { failOn: 'not-proven' })).toMatchObject({
+    final: false,
+    gate: { passed: false },
+  });
+  await expect(service.client.experiments.retry(id)).rejects.toThrow(/--cancelled/);
+
+  second.release();
+  await service.client.experiments.retry(id, { cancelled: true });
+  expect(await experimentEnded(service, id)).toMatchObject({
+    state: 'finished',
+    ledger: { scored: 4 },
+    spent: { tokens: 8000 },
+  });
+  expect(model.requests.filter(({ turn }) => turn === 1).length).toBe(4);
+});
+
+test('a cap in dollars holds across a restart, is not passed, and leaves whole pairs', async () => {
+  const model = await service.model(solves);
+  await service.client.model(model.name, { prices: { input: 1000, output: 1000 } });
+  const id = await submit(model, { budget: { usd: 7 }, repeats: 3, concurrency: 4 });
+  await experimentWhen(service, id, ({ ledger }) => ledger.scored > 0);
+  await service.kill();
+  await service.start();
+
+  const ended = await experimentEnded(service, id);
+  expect(ended).toMatchObject({
+    state: 'finished',
+    stopReason: 'usd',
+    spent: { usd: 6 },
+    ledger: { scored: 6, cancelled: 6 },
+  });
+  expect(await service.client.experiments.report(id)).toMatchObject({ final: true, arms: [{ n: 3 }, { n: 3 }] });
+});
+
+test('a run that would spend past the cap is stopped, its partner does not count, and a higher cap takes both up', async () => {
+  const isLong = (request) => request.body.temperature === 1 && request.turn < 6;
+  const model = await service.model(async (request) =>
+    isLong(request) ? { ...bash('sleep 0.5'), usage } : solves(request),
+  );
+  const id = await submit(model, { budget: { tokens: 4000 } }, 1);
+
+  expect(await experimentEnded(service, id)).toMatchObject({
+    stopReason: 'tokens',
+    spent: { tokens: 4000 },
+    ledger: { cancelled: 2 },
+  });
+  const { items } = await service.client.experiments.cells(id);
+  expect(items.find(({ arm }) => arm === 'a').reason).toMatch(/without its partner/);
+  await expect(service.client.experiments.extend(id, { repeats: 1 })).rejects.toThrow(
+    /has spent 4000 of budget.tokens/,
+  );
+
+  const report = await service.json(['experiments', 'extend', id, '--budget', 'tokens=9000', '--wait']);
+  expect(report).toMatchObject({ looks: 2, ledger: { scored: 2 }, arms: [{ tokens: 1000 }, { tokens: 6000 }] });
+  expect(model.requests.length).toBe(7);
+});
+
+test('a cap in wall time counts the time that the service was down', async () => {
+  const model = await service.model(() => bash('sleep 600', 600));
+  const id = await submit(model, { budget: { wallSeconds: 8 } });
+  await until(() => model.requests.length === 2);
+  await service.kill();
+  await sleep(8000);
+  await service.start();
+
+  expect(await experimentEnded(service, id, 30_000)).toMatchObject({
+    stopReason: 'wallSeconds',
+    ledger: { cancelled: 4 },
+  });
+  expect(model.requests.length).toBe(2);
+});
