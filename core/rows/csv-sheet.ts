@@ -5,21 +5,20 @@ import { namesFor, type Row, type Sheet, tidyText, unknownField } from './sheet.
 
 const delimiters = [',', ';', '\t', '|'];
 const headerWithinLines = 50;
+const longestHeader = 100_000;
 
 interface CsvRecord {
   line: number;
   cells: string[];
 }
 
-type Header = CsvRecord & { delimiter: string };
-
 export function csvSheet(lines: readonly string[], file: string, fields: readonly string[]): Sheet {
-  const { line, delimiter } = findHeader(lines, file, fields);
+  const { line, delimiter } = findHeader(lines, fields);
   const [header = { line, cells: [] }, ...rest] = split(lines.slice(line - 1).join('\n'), delimiter, file, line);
   const columns = fields.map((field) => [field, columnOf(field, header, file)] as const);
   // Files that were joined end to end repeat their header.
   const records = rest.filter(({ cells }) => !header.cells.every((name, at) => name === (cells[at] ?? '')));
-  refuseShifted(records, { ...header, delimiter }, file);
+  refuseShifted(records, header.cells.length, delimiter, file);
   const rows = records.map(
     ({ line, cells }): Row => ({
       place: `line ${line}`,
@@ -30,26 +29,23 @@ export function csvSheet(lines: readonly string[], file: string, fields: readonl
 }
 
 /** The user has named the fields, so nothing is guessed: the line and the delimiter are those that yield them. */
-function findHeader(lines: readonly string[], file: string, fields: readonly string[]): Header {
-  const candidates = lines.slice(0, headerWithinLines).flatMap((text, index) =>
-    delimiters.map((delimiter) => {
-      const cells = cellsOfLine(text, delimiter);
-      const found = fields.filter((field) => namesFor(field, cells).length > 0).length;
-      return { line: index + 1, cells, delimiter, found };
-    }),
-  );
-  return candidates.reduce((best, next) => {
-    const isWider = best.found === 0 && best.cells.length < 2 && next.cells.length > best.cells.length;
-    return next.found > best.found || isWider ? next : best;
-  });
-
-  function cellsOfLine(text: string, delimiter: string): string[] {
-    try {
-      return split(text.slice(0, 100_000), delimiter, file, 1)[0]?.cells ?? [];
-    } catch {
-      return [];
+function findHeader(lines: readonly string[], fields: readonly string[]): { line: number; delimiter: string } {
+  let nearest = { line: 1, delimiter: ',', merit: 0 };
+  for (const [index, text] of lines.slice(0, headerWithinLines).entries()) {
+    for (const delimiter of delimiters) {
+      const names = namesIn(text, delimiter);
+      const found = fields.filter((field) => namesFor(field, names).length > 0).length;
+      if (found === fields.length) return { line: index + 1, delimiter };
+      // The nearest miss serves only to say which fields there are.
+      const merit = names.length > 2 ? found + 1 : 0;
+      if (merit > nearest.merit) nearest = { line: index + 1, delimiter, merit };
     }
   }
+  return nearest;
+}
+
+function namesIn(line: string, delimiter: string): string[] {
+  return parse(line.slice(0, longestHeader), { delimiter, trim: true, skip_records_with_error: true })[0] ?? [];
 }
 
 /** Leaves out the rows that have nothing in them. */
@@ -80,12 +76,11 @@ function columnOf(field: string, { line, cells }: CsvRecord, file: string): numb
 }
 
 /** A bare delimiter in a cell, as in `0,5`, moves the cells after it. One at the end of every row moves nothing. */
-function refuseShifted(records: readonly CsvRecord[], header: Header, file: string): void {
-  const width = header.cells.length;
+function refuseShifted(records: readonly CsvRecord[], width: number, delimiter: string, file: string): void {
   const isEven = records.every(({ cells }) => cells.length === records[0]?.cells.length);
   const shifted = records.find(({ cells }) => (isEven ? cells.slice(width).some(Boolean) : cells.length > width));
   if (!shifted) return;
-  const counts = `${quote(shifted.cells.join(header.delimiter))} has ${shifted.cells.length} cells, and the header ${width}`;
-  const fix = `put quotes around each value that has a ${quote(header.delimiter)} in it`;
+  const counts = `${quote(shifted.cells.join(delimiter))} has ${shifted.cells.length} cells, and the header ${width}`;
+  const fix = `put quotes around each value that has a ${quote(delimiter)} in it`;
   throw new InputError(`${file}, line ${shifted.line}: ${counts}; ${fix}`);
 }
