@@ -1,3 +1,22 @@
 import type { Command } from 'commander';
+import { metricNames } from '../../core/analysis/metrics.ts';
+import { connect } from '../connect.ts';
+import {
+  addBlockOptions,
+  addReportOptions,
+  analysisOptionsOf,
+  printReport,
+  type ReportFlags,
+} from '../print-report.ts';
 
-export function addReport(_program: Command): void {}
+export function addReport(program: Command): void {
+  const command = program
+    .command('report')
+    .description("print an experiment's verdict and the evidence for it")
+    .argument('<experiment>', 'an id, or a name for the newest experiment that has it')
+    .option('--metric <metric>', `${metricNames} (default: the experiment's own)`);
+  addBlockOptions(addReportOptions(command)).action(async (id: string, flags: ReportFlags & { metric?: string }) => {
+    const reading = { metric: flags.metric, ...analysisOptionsOf(flags) };
+    await printReport(await (await connect()).experiments.report(id, reading), flags);
+  });
+}

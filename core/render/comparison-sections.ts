@@ -1,5 +1,5 @@
 import type { Comparison, Report } from '../analysis/report.ts';
-import { type Block, list, paragraph, section, table } from './document.ts';
+import { type Block, paragraph, section, table } from './document.ts';
 import { count, level, pValue, ratio, scaleOf, span, statistic } from './figures.ts';
 
 interface Line {
@@ -60,7 +60,7 @@ function linesOf(comparison: Comparison, report: Report): Line[] {
   return lines.filter(({ estimate, interval, p }) => estimate || interval || typeof p === 'number');
 }
 
-function findingsOf({ verdict, tasks, noWorse, cases }: Comparison, report: Report): string {
+function findingsOf({ verdict, tasks, noWorse, cases, needed }: Comparison, report: Report): string {
   const { bareDifference, difference, size } = scaleOf(report);
   return [
     `Verdict over ${count(tasks, 'shared task')}: ${report.final ? verdict : 'none yet'}.`,
@@ -68,9 +68,19 @@ function findingsOf({ verdict, tasks, noWorse, cases }: Comparison, report: Repo
     cases &&
       cases.worst !== cases.best &&
       `With the unscored runs, the difference is ${bareDifference(cases.worst)} at worst and ${difference(cases.best)} at best.`,
+    needed && powerOf(needed, report),
   ]
     .filter(Boolean)
     .join(' ');
+}
+
+function powerOf({ minEffect, moreTasks, moreRepeats }: NonNullable<Comparison['needed']>, report: Report): string {
+  const aim = `80% power at ${scaleOf(report).size(minEffect)}`;
+  if (moreTasks === 0 || moreRepeats === 0) return `The runs already give ${aim}.`;
+  const ways = [moreTasks && count(moreTasks, 'more task'), moreRepeats && count(moreRepeats, 'more repeat')];
+  if (!ways.some(Boolean)) return `These runs cannot tell what would give ${aim}.`;
+  const limit = moreRepeats === null ? '; more repeats alone would not do' : '';
+  return `For ${aim}: ${ways.filter(Boolean).join(', or ')}${limit}.`;
 }
 
 export function flippedSection(report: Report): Block[] {
@@ -87,22 +97,4 @@ export function flippedSection(report: Report): Block[] {
     ),
   );
   return section('Tasks that flipped', tables);
-}
-
-export function neededSection(report: Report): Block[] {
-  const { size } = scaleOf(report);
-  const needs = report.comparisons.flatMap(({ arm, needed }) => {
-    if (!needed) return [];
-    const { minEffect, moreTasks, moreRepeats } = needed;
-    const aim = `80% power to detect a difference of ${size(minEffect)}`;
-    if (moreTasks === 0 || moreRepeats === 0) return `${arm}: the experiment already has ${aim}.`;
-    const ways = [
-      moreTasks && count(moreTasks, 'more task'),
-      moreRepeats && `${count(moreRepeats, 'more repeat')} of each task`,
-    ];
-    if (!ways.some(Boolean)) return `${arm}: these runs cannot tell what would give ${aim}.`;
-    const limit = moreRepeats === null ? '; more repeats alone would not do' : '';
-    return `${arm}: ${aim} takes about ${ways.filter(Boolean).join(', or ')}${limit}.`;
-  });
-  return section('What more is needed', list(needs));
 }

@@ -21,7 +21,14 @@ export const level = figure({ maximumFractionDigits: 2 }, '%', 100);
 export const amount = figure(digits(4));
 export const whole = figure(decimals(0));
 export const seconds = figure(digits(3), ' s');
-export const dollars = figure({ style: 'currency', currency: 'USD', ...digits(3), ...decimals(2) });
+const cents = figure({ style: 'currency', currency: 'USD' });
+const partsOfCents = figure({
+  style: 'currency',
+  currency: 'USD',
+  minimumSignificantDigits: 2,
+  maximumSignificantDigits: 2,
+});
+export const dollars: Figure = (usd) => (usd && usd < 0.1 ? partsOfCents : cents)(usd);
 export const ratio = figure(digits(3), '×');
 export const statistic = figure(decimals(3));
 

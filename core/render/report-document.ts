@@ -1,6 +1,6 @@
 import type { Report } from '../analysis/report.ts';
 import { armSections, ledgerSection } from './arm-sections.ts';
-import { comparisonSections, flippedSection, neededSection } from './comparison-sections.ts';
+import { comparisonSections, flippedSection } from './comparison-sections.ts';
 import { type Block, type Document, list, paragraph, section, table } from './document.ts';
 import { count, level } from './figures.ts';
 
@@ -10,13 +10,12 @@ export function reportDocument(report: Report): Document {
     paragraph(report.summary, { strong: true }),
     ...list(report.comparisons.map(({ summary }) => summary).filter((summary) => !report.summary.includes(summary))),
     paragraph(basisOf(report)),
+    ...section('Warnings', list(warnings)),
     ...armSections(report),
     ...comparisonSections(report),
     ...ledgerSection(report),
     ...flippedSection(report),
-    ...neededSection(report),
     ...missingSection(report),
-    ...section('Warnings', list(warnings)),
     ...(gate ? section('Gate', paragraph(`${gate.passed ? 'Passed' : 'Failed'}: ${gate.reason}`)) : []),
   ];
 }
