@@ -1,8 +1,10 @@
 import { and, type Column, eq, like, type SQL, sql } from 'drizzle-orm';
 import type { RunSet } from '../core/comparison/request.ts';
 import { InputError, NotFoundError } from '../core/errors.ts';
+import type { ExperimentRecord } from '../core/experiments/status.ts';
 import { quote, suggest } from '../core/parse.ts';
 import type { Database } from './database.ts';
+import { getExperiment } from './experiments.ts';
 import { runs, tasks } from './schema.ts';
 
 // Each of these refuses a name that matches nothing, which would otherwise read as a result with fewer runs.
@@ -18,11 +20,11 @@ export interface PoolFilter {
 export async function inPool(db: Database, filter: PoolFilter): Promise<SQL | undefined> {
   const { setups = [], experiments = [] } = filter;
   const hashes = await Promise.all(setups.map((start) => wholeHash(db, 'setup', start)));
-  await Promise.all(experiments.map((id) => armsOf(db, id)));
+  const ids = await Promise.all(experiments.map(async (name) => (await findExperiment(db, name)).id));
   return and(
-    await ofTasks(db, filter.tasks ?? []),
+    ofTasks(await digestsOf(db, filter.tasks ?? [])),
     setups.length > 0 ? isAnyOf(runs.setup, hashes) : undefined,
-    experiments.length > 0 ? isAnyOf(runs.experimentId, experiments) : undefined,
+    experiments.length > 0 ? isAnyOf(runs.experimentId, ids) : undefined,
   );
 }
 
@@ -37,25 +39,28 @@ export async function inSet(db: Database, set: RunSet): Promise<SQL | undefined>
       throw new NotFoundError(`there is no run ${quote(unknown)}; list them with: proctor runs`);
     return isAnyOf(runs.id, set.runs);
   }
-  const arms = await armsOf(db, set.experiment);
+  const { id, arms } = await findExperiment(db, set.experiment);
   if (!arms.includes(set.arm)) {
-    const problem = `experiment ${quote(set.experiment)} has no run in an arm ${quote(set.arm)}`;
+    const problem = `experiment ${quote(set.experiment)} has no arm ${quote(set.arm)}`;
     throw new NotFoundError(`${problem}; ${suggest(set.arm, arms)}`);
   }
-  return and(eq(runs.experimentId, set.experiment), eq(runs.arm, set.arm));
+  return and(eq(runs.experimentId, id), eq(runs.arm, set.arm));
 }
 
 /** A name means every version of its task. A digest may be cut to the 12 characters that are shown of it. */
-export async function ofTasks(db: Database, names: readonly string[]): Promise<SQL | undefined> {
-  if (names.length === 0) return undefined;
+export async function digestsOf(db: Database, names: readonly string[]): Promise<string[]> {
+  if (names.length === 0) return [];
   const stored = await db.select({ name: tasks.name, digest: tasks.digest }).from(tasks);
-  const digests = [...new Set(names)].flatMap((given) => {
+  return [...new Set(names)].flatMap((given) => {
     const name = given.normalize();
     const versions = stored.filter((task) => task.name === name || (name.length >= 12 && task.digest.startsWith(name)));
     if (versions.length > 0) return versions.map(({ digest }) => digest);
     throw new NotFoundError(`there is no task ${quote(given)}; list them with: proctor tasks list`);
   });
-  return isAnyOf(runs.taskDigest, digests);
+}
+
+export function ofTasks(digests: readonly string[]): SQL | undefined {
+  return digests.length > 0 ? isAnyOf(runs.taskDigest, digests) : undefined;
 }
 
 /** One parameter however many values there are, since a statement can have only 65,535. */
@@ -75,8 +80,18 @@ async function wholeHash(db: Database, kind: 'setup' | 'key', start: string): Pr
   return first.hash;
 }
 
-async function armsOf(db: Database, experiment: string): Promise<string[]> {
-  const rows = await db.selectDistinct({ arm: runs.arm }).from(runs).where(eq(runs.experimentId, experiment));
-  if (rows.length > 0) return rows.flatMap(({ arm }) => arm ?? []);
-  throw new NotFoundError(`no run belongs to an experiment ${quote(experiment)}; give the id of one that has begun`);
+/** By id or name. Imported runs belong to an experiment that has no record here. */
+export async function findExperiment(
+  db: Database,
+  name: string,
+): Promise<{ id: string; arms: string[]; record?: ExperimentRecord }> {
+  try {
+    const record = await getExperiment(db, name);
+    return { id: record.id, arms: record.design.arms.map((arm) => arm.name), record };
+  } catch (error) {
+    if (!(error instanceof NotFoundError)) throw error;
+    const rows = await db.selectDistinct({ arm: runs.arm }).from(runs).where(eq(runs.experimentId, name));
+    if (rows.length === 0) throw error;
+    return { id: name, arms: rows.flatMap(({ arm }) => arm ?? []) };
+  }
 }

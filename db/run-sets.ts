@@ -9,8 +9,9 @@ import { limits } from '../core/limits.ts';
 import type { RunDefinition } from '../core/run.ts';
 import type { RunStatus } from '../core/run-status.ts';
 import type { Database } from './database.ts';
-import { inPool, inSet, isAnyOf, ofTasks, type PoolFilter } from './run-filters.ts';
+import { digestsOf, inPool, inSet, isAnyOf, ofTasks, type PoolFilter } from './run-filters.ts';
 import { heads, runs } from './schema.ts';
+import { unstartedIn } from './unstarted-runs.ts';
 
 /** Few enough that runs at work get their turn on the embedded database's one connection. */
 const runsPerQuery = 250;
@@ -34,7 +35,10 @@ export class RunSets {
 
   /** A regrade is in a set only if it is named, or if it stands in for a grading that failed. */
   async attempts(set: RunSet, tasks: readonly string[] = []): Promise<Attempt[]> {
-    const found = await this.read(and(await inSet(this.db, set), await ofTasks(this.db, tasks)));
+    const digests = await digestsOf(this.db, tasks);
+    // Read first, so that a run which starts meanwhile is found twice, and not missed.
+    const unstarted = 'arm' in set ? await unstartedIn(this.db, set, digests) : [];
+    const found = [...unstarted, ...(await this.read(and(await inSet(this.db, set), ofTasks(digests))))];
     if (found.length === 0) throw new NotFoundError('a set has no run of the given tasks; name others, or none');
     const ids = new Set(found.map(({ id }) => id));
     const own = 'runs' in set ? found : found.filter((run) => !isRegrade(run) || !ids.has(run.parent?.id ?? ''));

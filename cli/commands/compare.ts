@@ -57,7 +57,7 @@ async function comparePlans(baseline: string, candidate: string, flags: Flags): 
   await printDocument(comparison, planDocument(comparison), format);
 }
 
-export function runSetOf(text: string): RunSet {
+function runSetOf(text: string): RunSet {
   const [, kind, hash = ''] = /^(setup|key):(.*)$/s.exec(text) ?? [];
   if (kind) return kind === 'setup' ? { setup: hash } : { key: hash };
   const [, experiment, arm] = /^([^/]+)\/(.+)$/s.exec(text) ?? [];

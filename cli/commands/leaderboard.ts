@@ -12,7 +12,7 @@ export function addLeaderboard(program: Command): void {
     .description('rank set-ups over the tasks that they share, and on each task')
     .option('--task <task...>', 'only these tasks, by name or digest')
     .option('--setup <hash...>', 'only these set-ups, over the tasks that all of them have')
-    .option('--experiment <id...>', 'only the runs of these experiments')
+    .option('--experiment <experiment...>', 'only the runs of these experiments')
     .option('--agent <agent...>', 'only these agents')
     .addOption(new Option('--rank-by <score>', 'what to rank by (default: composite)').choices(scoreNameSchema.options))
     .addOption(new Option('--format <format>', 'how to print it').choices(['terminal', 'markdown', 'json']))

@@ -8,8 +8,14 @@ export type Flaw = (typeof flaws)[number];
 export interface Attempt extends RunSummary {
   /** The run in which the agent worked. */
   work: string;
+  /** Equal for an experiment's attempts at one planned run, as a retry goes on from the work before it. */
+  planned: string;
   /** What keeps it from being pooled. */
   flaw: Flaw | null;
+}
+
+export interface LastAttempt extends Attempt {
+  retries: number;
 }
 
 /**
@@ -33,6 +39,14 @@ export function attemptsAmong(known: readonly RunSummary[]): (run: RunSummary) =
   };
 }
 
+/** Of the attempts at one planned run, oldest first, the last is the one that counts. */
+export function lastAttempts(attempts: readonly Attempt[]): LastAttempt[] {
+  return [...groupBy(attempts, ({ planned }) => planned).values()].flatMap((tries) => {
+    const last = tries.at(-1);
+    return last ? { ...last, retries: tries.slice(0, -1).filter(({ isUnstarted }) => !isUnstarted).length } : [];
+  });
+}
+
 export function isRegrade({ parent }: RunSummary): boolean {
   return parent?.kind === 'regrade';
 }
@@ -48,7 +62,9 @@ function graded(work: RunSummary, grading: RunSummary): Attempt {
     ...(work.isWorkWhole && { standing, reason }),
     ...(!isSameTask && { unassisted: null }),
   };
-  const attempt = { ...work, id, task, result, work: work.id };
+  const { experiment: cell } = work;
+  const planned = cell ? JSON.stringify([cell.id, cell.arm, cell.repeat, work.task.digest]) : work.id;
+  const attempt = { ...work, id, task, result, work: work.id, planned };
   return { ...attempt, conditions: isSameTask ? work.conditions : conditions, flaw: flawOf(attempt) };
 }
 

@@ -5,13 +5,13 @@ import { analysisOptionsSchema } from '../analysis/options.ts';
 import type { Report } from '../analysis/report.ts';
 import { InputError } from '../errors.ts';
 import { quote, suggest } from '../parse.ts';
-import type { Attempt } from './attempts.ts';
+import type { Attempt, LastAttempt } from './attempts.ts';
 import { type Conditions, tasksOnlyIn } from './differences.ts';
 import { type Side, sides } from './plan-matching.ts';
 import { type ComparisonRequest, flagOf, type Review, someOf } from './request.ts';
 import { reviewConditions } from './review-conditions.ts';
 import { flawDescriptions, isScored, reviewRuns } from './review-runs.ts';
-import { type Cell, cellsOf, refuseSharedWork } from './same-work.ts';
+import { entriesOf, refuseSharedWork } from './same-work.ts';
 
 const objectionsShown = 10;
 
@@ -21,14 +21,14 @@ type Sets<Item> = Record<Side, readonly Item[]>;
 export function compare(given: Sets<Attempt>, request: ComparisonRequest): Report {
   const { metric = 'score', vary = [], bootstrap, seed, failOn } = request;
   refuseSharedWork(given);
-  const { sets, ...ofTasks } = onSharedTasks(mapSets(given, cellsOf), request);
-  const scored = mapSets(sets, (cells) => cells.filter((cell) => isScored(cell, request)));
+  const { sets, ...ofTasks } = onSharedTasks(mapSets(given, entriesOf), request);
+  const scored = mapSets(sets, (entries) => entries.filter((entry) => isScored(entry, request)));
   const reviews = [reviewConditions(mapSets(scored, distinctConditions), vary), ofTasks, reviewRuns(sets, request)];
   refuse(reviews);
   refuseIdleMetric([...scored.baseline, ...scored.candidate], metric);
 
   const names = namesOf(request);
-  const observations = sides.flatMap((side) => sets[side].map((cell) => observationOf(cell, names[side], request)));
+  const observations = sides.flatMap((side) => sets[side].map((entry) => observationOf(entry, names[side], request)));
   const isScripted = sides.some((side) => scored[side].some(({ scripted }) => scripted));
   return buildReport(observations, {
     ...analysisOptionsSchema.strip().parse(request),
@@ -42,14 +42,17 @@ export function compare(given: Sets<Attempt>, request: ComparisonRequest): Repor
   });
 }
 
-function onSharedTasks(all: Sets<Cell>, { sharedTasks }: ComparisonRequest): Review & { sets: Sets<Cell> } {
+function onSharedTasks(
+  all: Sets<LastAttempt>,
+  { sharedTasks }: ComparisonRequest,
+): Review & { sets: Sets<LastAttempt> } {
   const { baseline, candidate } = mapSets(all, distinctConditions);
   const only = { baseline: tasksOnlyIn(baseline, candidate), candidate: tasksOnlyIn(candidate, baseline) };
   const facts = sides
     .filter((side) => only[side].length > 0)
     .map((side) => `only the ${side} has runs of ${someOf(only[side].map((task) => quote(task)))}`);
   const unshared = new Set([...only.baseline, ...only.candidate]);
-  const sets = mapSets(all, (cells) => cells.filter(({ task }) => !unshared.has(task.name)));
+  const sets = mapSets(all, (entries) => entries.filter(({ task }) => !unshared.has(task.name)));
   if (sets.baseline.length === 0)
     throw new InputError(`the sets have no task in common: ${facts.join(', and ')}; run both on the same tasks`);
   if (sharedTasks) return { sets, objections: [], warnings: facts.map((fact) => `Left out, as ${fact}.`) };
@@ -75,10 +78,10 @@ function refuseIdleMetric(scored: readonly Attempt[], metric: string): void {
   throw new InputError(`metric: none of these runs has a value for ${quote(metric)}; ${next}`);
 }
 
-function observationOf(cell: Cell, arm: string, request: ComparisonRequest): Observation {
-  const { id: run, task, result, flaw, retries } = cell;
-  const place = { task: task.name, arm, run, retries };
-  const verdict: Partial<Attempt['result']> = isScored(cell, request)
+function observationOf(entry: LastAttempt, arm: string, request: ComparisonRequest): Observation {
+  const { id, task, result, flaw, retries, isUnstarted } = entry;
+  const place = { task: task.name, arm, run: isUnstarted ? null : id, retries };
+  const verdict: Partial<Attempt['result']> = isScored(entry, request)
     ? { standing: 'scored', reason: null }
     : flaw === 'fork' || flaw === 'steered'
       ? { standing: 'partial', reason: flawDescriptions[flaw] }

@@ -1,9 +1,10 @@
 import { type Result, resultOf } from '../analysis/metrics.ts';
 import { regradeFingerprint } from '../define-run.ts';
-import { type RunDefinition, runOf } from '../run.ts';
-import type { RunStatus } from '../run-status.ts';
+import { quote } from '../parse.ts';
+import { type Membership, type RunDefinition, runOf } from '../run.ts';
+import { initialStatus, type RunStatus } from '../run-status.ts';
 import { isMeasured } from '../score.ts';
-import type { Conditions } from './conditions.ts';
+import { type Conditions, conditionsOf } from './conditions.ts';
 
 /** The little that pooling needs of a run, so that a whole installation's runs fit in memory. */
 export interface RunSummary
@@ -17,6 +18,8 @@ export interface RunSummary
   isWorkWhole: boolean;
   /** Set if the grading failed: the `key` that a regrade on the same task has. */
   regradeKey: string | null;
+  /** An experiment planned it and has made no run for it, so `id` only describes it. */
+  isUnstarted?: true;
 }
 
 export function summaryOf(definition: RunDefinition, status: RunStatus, conditions: Conditions): RunSummary {
@@ -33,4 +36,18 @@ export function summaryOf(definition: RunDefinition, status: RunStatus, conditio
     result: resultOf(runOf(definition, status)),
     regradeKey: outcome && isWorkWhole && !isGraded ? regradeFingerprint(definition, task.digest).key : null,
   };
+}
+
+/** Stand-ins for an arm's planned runs of one task that were not started, which keep them in a ledger. */
+export function unstartedRuns(
+  blueprint: RunDefinition,
+  places: readonly Membership[],
+  hasEnded: boolean,
+): RunSummary[] {
+  const status: RunStatus = { ...initialStatus, outcome: hasEnded ? 'cancelled' : null };
+  const summary = summaryOf(blueprint, status, conditionsOf(blueprint));
+  return places.map((experiment) => {
+    const id = `repeat ${experiment.repeat} of ${quote(blueprint.task.name)} in ${experiment.id}/${experiment.arm}`;
+    return { ...summary, id, experiment, isUnstarted: true };
+  });
 }

@@ -1,20 +1,14 @@
 import { InputError } from '../errors.ts';
-import type { Attempt } from './attempts.ts';
+import { type Attempt, type LastAttempt, lastAttempts } from './attempts.ts';
 import { groupBy } from './group-by.ts';
 import type { Side } from './plan-matching.ts';
 
-/** One entry of a comparison's ledger. */
-export interface Cell extends Attempt {
-  /** Earlier attempts at the same cell of an experiment, which gave no score. */
-  retries: number;
-}
-
 /** Work that was done once is evidence once, however often it was graded. */
 export function refuseSharedWork({ baseline, candidate }: Record<Side, readonly Attempt[]>): void {
-  const theirs = new Map(baseline.map(({ work, id }) => [work, id]));
-  const twin = candidate.find(({ work }) => theirs.has(work));
+  const theirs = new Map(baseline.map(({ planned, id }) => [planned, id]));
+  const twin = candidate.find(({ planned }) => theirs.has(planned));
   if (!twin) return;
-  const other = theirs.get(twin.work);
+  const other = theirs.get(twin.planned);
   throw new InputError(
     other === twin.id
       ? `${twin.id} is in both sets; name sets that share no run`
@@ -22,16 +16,10 @@ export function refuseSharedWork({ baseline, candidate }: Record<Side, readonly 
   );
 }
 
-/** Each piece of work once, and of an experiment's attempts at a cell only the one that counts. Oldest first. */
-export function cellsOf(attempts: readonly Attempt[]): Cell[] {
-  const distinct = [...groupBy(attempts, ({ work }) => work).values()].flatMap(oneGrading);
-  const cells = groupBy(distinct, ({ work, task, experiment }) =>
-    experiment ? JSON.stringify([experiment.id, experiment.arm, experiment.repeat, task.digest]) : work,
-  );
-  return [...cells.values()].flatMap((tries) => {
-    const counted = tries.find(({ flaw }) => flaw === null) ?? tries.at(-1);
-    return counted ? { ...counted, retries: tries.length - 1 } : [];
-  });
+/** The entries of a set's ledger: each piece of work once, however many of its runs were named. */
+export function entriesOf(attempts: readonly Attempt[]): LastAttempt[] {
+  const oldestFirst = attempts.toSorted((a, b) => Date.parse(a.createdAt) - Date.parse(b.createdAt));
+  return lastAttempts([...groupBy(oldestFirst, ({ work }) => work).values()].flatMap(oneGrading));
 }
 
 function oneGrading(gradings: readonly Attempt[]): Attempt[] {

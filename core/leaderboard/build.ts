@@ -1,4 +1,4 @@
-import { type Attempt, isRegrade } from '../comparison/attempts.ts';
+import { type Attempt, isRegrade, lastAttempts } from '../comparison/attempts.ts';
 import { groupBy } from '../comparison/group-by.ts';
 import type { RunSummary } from '../comparison/run-summary.ts';
 import { exclusionsOf } from './exclusions.ts';
@@ -22,7 +22,7 @@ export function buildLeaderboard(
 ): Leaderboard {
   const { rankBy = 'composite', agent: agents = [] } = query;
   const runs = agents.length > 0 ? found.filter(({ agent }) => agents.includes(agent)) : found;
-  const attempts = runs.filter((run) => !isRegrade(run)).map(attemptOf);
+  const attempts = lastAttempts(runs.filter((run) => !isRegrade(run)).map(attemptOf));
   const valid = attempts.filter(isValid);
   const excluded = exclusionsOf(runs, attempts);
   const excludedRuns = excluded.reduce((sum, { count }) => sum + count, 0);

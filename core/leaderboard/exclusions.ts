@@ -10,6 +10,7 @@ const detailCharacters = 300;
 
 const descriptions: Record<Exclusion['reason'], string> = {
   ...flawDescriptions,
+  retried: 'an attempt that its experiment made again',
   regrade: 'a regrade, whose work is accounted for under another run',
   regraded: 'its grading failed, and a regrade counts in its place',
 };
@@ -17,11 +18,13 @@ const descriptions: Record<Exclusion['reason'], string> = {
 /** Accounts for each of `runs` that is not the grading of a valid attempt. */
 export function exclusionsOf(runs: readonly RunSummary[], attempts: readonly Attempt[]): Exclusion[] {
   const counted = new Map(attempts.map((attempt) => [attempt.id, attempt]));
+  const works = new Set(attempts.map(({ work }) => work));
+  const replaced = (run: RunSummary): Exclusion['reason'] => (works.has(run.id) ? 'regraded' : 'retried');
   const excluded = runs.flatMap((run) => {
     const attempt = counted.get(run.id);
     if (attempt?.flaw === null) return [];
     const { id, task, setup, result } = attempt ?? run;
-    const reason: Exclusion['reason'] = attempt?.flaw ?? (isRegrade(run) ? 'regrade' : 'regraded');
+    const reason: Exclusion['reason'] = attempt?.flaw ?? (isRegrade(run) ? 'regrade' : replaced(run));
     return { reason, id, task: task.name, setup, detail: result.reason };
   });
   const byReason = groupBy(excluded, ({ reason }) => reason);

@@ -1,8 +1,10 @@
+import { meanOf } from '../analysis/arm-report.ts';
 import { measure } from '../analysis/metrics.ts';
 import type { Attempt } from '../comparison/attempts.ts';
 import { groupBy } from '../comparison/group-by.ts';
 import { tidy } from '../score.ts';
 import { meanInterval } from '../statistics/mean-interval.ts';
+import { mean } from '../statistics/summaries.ts';
 import { type Estimate, fewestRanked, type Group, leaderboardLevel, type ScoreName } from './shapes.ts';
 
 /** Pools the valid ones of a set-up's attempts. */
@@ -11,7 +13,6 @@ export function groupOf(setup: string, attempts: readonly Attempt[]): Group {
   const byTask = [...groupBy(valid, ({ task }) => task.digest).values()];
   const helped = (helper: 'judge' | 'rescue'): number =>
     valid.filter(({ result }) => result.assisted.includes(helper)).length;
-  const costs = valid.flatMap(({ result }) => result.usd ?? []);
   return {
     setup,
     rank: null,
@@ -21,7 +22,7 @@ export function groupOf(setup: string, attempts: readonly Attempt[]): Group {
     functional: estimate(byTask, 'functional'),
     unassisted: estimate(byTask, 'unassisted'),
     assisted: { judge: helped('judge'), rescue: helped('rescue') },
-    usd: costs.length === valid.length ? meanOf(costs) : null,
+    usd: meanOf(valid.map(({ result }) => result.usd)),
   };
 }
 
@@ -50,9 +51,5 @@ function estimate(byTask: readonly Attempt[][], metric: string): Estimate {
     .filter(({ length }) => length > 0);
   if (values.length === 0) return null;
   const interval = meanInterval(values, { level: leaderboardLevel, range: [0, 1] });
-  return { n: values.flat().length, mean: meanOf(values.map(meanOf)), interval };
-}
-
-function meanOf(values: readonly number[]): number {
-  return tidy(values.reduce((sum, value) => sum + value, 0) / values.length);
+  return { n: values.flat().length, mean: tidy(mean(values.map(mean))), interval };
 }

@@ -17,7 +17,7 @@ const repeatable = (item: z.ZodString, text: string): z.ZodOptional<z.ZodType<st
 export const leaderboardQuerySchema = z.strictObject({
   task: repeatable(z.string().min(1), 'A name or a digest'),
   setup: repeatable(hashPrefixSchema, 'A hash, or its start'),
-  experiment: repeatable(z.string().min(1), 'An id'),
+  experiment: repeatable(z.string().min(1), 'An id or a name'),
   agent: repeatable(z.string().min(1), 'As in a run spec'),
   rankBy: scoreNameSchema.optional().describe('composite by default'),
 });
@@ -36,7 +36,7 @@ const groupSchema = z.object({
   setup: z.string(),
   rank: z.int().nullable().describe('Null for an indicative group. Equal scores share a rank'),
   n: z.int().describe('Valid runs'),
-  excluded: z.int().describe('Its other runs of the same tasks'),
+  excluded: z.int().describe('Its other runs of the same tasks, apart from regrades and attempts that were made again'),
   composite: estimateSchema.describe('Of all checks, by weight'),
   functional: estimateSchema.describe('Of the checks whose category is functional'),
   unassisted: estimateSchema.describe('The composite, but for a rescued run as it was before the rescue'),
@@ -66,7 +66,7 @@ const setupSchema = z.object({
 });
 export type SetupEntry = z.infer<typeof setupSchema>;
 
-export const exclusionReasons = [...flaws, 'regrade', 'regraded'] as const;
+export const exclusionReasons = [...flaws, 'retried', 'regrade', 'regraded'] as const;
 
 const exclusionSchema = z.object({
   reason: z.enum(exclusionReasons),

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { cast, plans } from '../support/cast.ts';
 import { bash, call, fileCheck, toolResults, turns } from '../support/scripts.ts';
-import { serviceForFile } from '../support/service.ts';
+import { serviceForFile, until } from '../support/service.ts';
 
 const service = serviceForFile();
 
@@ -32,6 +32,29 @@ test('runs that differ only in their time limit never pool, and are compared onl
 
   for (const { id } of [short, long])
     expect(JSON.stringify(await service.client.trajectory(id))).toContain('touch answer');
+});
+
+test("an experiment's arms are compared with the runs that it has not made, and give no verdict until it ends", async () => {
+  const task = await service.task({ checks: [fileCheck('answer')] }, { 'solution/solve.sh': 'touch answer' });
+  const { experiments } = service.client;
+  const arms = { idle: { agent: 'nothing' }, solved: { agent: 'solution' } };
+  const spec = { name: 'halted', tasks: [task], repeats: 3, arms };
+  const { id } = await experiments.submit(spec, { pilot: 2 });
+  const stateOf = async () => (await experiments.get(id)).state;
+  await until(async () => (await stateOf()) === 'paused');
+  const command = ['compare', 'halted/idle', `${id}/solved`, '--vary', 'agent'];
+
+  expect((await service.cli(command)).stderr).toContain('2 runs of the baseline: not ended yet');
+  const soFar = await service.json([...command, '--allow-missing']);
+  expect(soFar).toMatchObject({ final: false, ledger: { planned: 6, scored: 2, pending: 4 } });
+
+  await experiments.control(id, 'resume');
+  await until(async () => (await stateOf()) === 'finished');
+  const { arms: own, comparisons } = await experiments.report(id);
+  // What an experiment still needs allows for the further look that extending it would be.
+  const { needed: _needed, summary: _summary, ...figures } = comparisons[0];
+  expect(await service.json(command)).toMatchObject({ final: true, arms: own, comparisons: [figures] });
+  expect((await service.json(['leaderboard', '--experiment', 'halted'])).runs.valid).toBe(6);
 });
 
 test('a scripted matcher aligns two plans, and is told when its answer cannot be used', async () => {

@@ -173,5 +173,6 @@ describe('work counts once', () => {
     const cell = { experiment: { id: 'e', arm: 'new', repeat: 1 } };
     const tries = [ended('FF', { status: cutShort, definition: cell }), ended('PP', { definition: cell })];
     expect(report(several('PP'), tries).arms[1]).toMatchObject({ planned: 1, n: 1, retries: 1 });
+    expect(() => report([tries[0]], [tries[1]])).toThrow('the same work');
   });
 });

@@ -163,6 +163,16 @@ test('grading again cannot raise a score, and the first whole regrade mends a gr
   expect(reasons(board)).toEqual({ errored: 1, regrade: 4, regraded: 1 });
 });
 
+test("an experiment's retry replaces the attempt before it, even if that is graded again", () => {
+  const definition = { experiment: { id: 'e', arm: 'a', repeat: 1 } };
+  const first = ended('II', { definition });
+
+  const board = boardOf([first, ended('FP', { definition }), regraded(first, 'PP')]);
+
+  expect(board.overall.groups).toMatchObject([{ n: 1, composite: { mean: 0.25 } }]);
+  expect(reasons(board)).toEqual({ retried: 1, regrade: 1 });
+});
+
 test('every run is pooled or excluded, and no work is pooled twice', () => {
   const marks = fc.constantFrom('PP', 'FF', 'PI', 'II');
   const status = fc.constantFrom({}, cutShort, { steered: true });

@@ -41,7 +41,7 @@ export function runSetsContract(bed: DatabaseBed): void {
 
     await expect(idsIn({ runs: [a.id, 'x", {y}'] })).rejects.toThrow('there is no run "x\\", {y}"');
     await expect(idsIn({ experiment: 'sets', arm: 'odl' })).rejects.toThrow('did you mean "old"?');
-    await expect(idsIn({ experiment: 'none', arm: 'old' })).rejects.toThrow('no run belongs to an experiment "none"');
+    await expect(idsIn({ experiment: 'none', arm: 'old' })).rejects.toThrow('there is no experiment "none"');
     await expect(idsIn({ key: '00000000' })).rejects.toThrow('no run has the key 00000000');
     await expect(idsIn({ key: b.key }, ['three'])).rejects.toThrow('there is no task "three"');
     await expect(idsIn({ key: b.key }, ['one'])).rejects.toThrow('no run of the given tasks');
