@@ -21,6 +21,8 @@ import type { ExperimentState, ExperimentStatus } from '../core/experiments/stat
 import type { ModelChange, Provider } from '../core/provider.ts';
 import type { RunDefinition } from '../core/run.ts';
 import type { Place, RunState, RunStatus } from '../core/run-status.ts';
+import type { Night } from '../core/schedules/night.ts';
+import type { ScheduleDefinition, ScheduleRecord } from '../core/schedules/schedule.ts';
 import type { Task } from '../core/tasks/task.ts';
 
 // Documents are `json`, not `jsonb`: it keeps NUL and half surrogates, which models and commands do produce.
@@ -184,6 +186,31 @@ export const cells = pgTable(
     primaryKey({ columns: [table.experimentId, table.position] }),
     index('cells_pending').on(table.experimentId, table.position).where(sql`${table.standing} = 'pending'`),
   ],
+);
+
+export const schedules = pgTable('schedules', {
+  name: text('name').primaryKey(),
+  definition: json('definition').$type<ScheduleDefinition>().notNull(),
+  providers: text('providers').array().notNull(),
+  webhook: json('webhook').$type<ScheduleRecord['webhook']>(),
+  paused: boolean('paused').notNull().default(false),
+  updatedAt: text('updated_at').notNull(),
+});
+
+/** One row for each firing of a schedule. `state` and `open` repeat what the document says, for queries. */
+export const nights = pgTable(
+  'nights',
+  {
+    id: text('id').primaryKey(),
+    schedule: text('schedule')
+      .notNull()
+      .references(() => schedules.name, { onDelete: 'cascade' }),
+    number: integer('number').notNull(),
+    state: text('state').$type<Night['state']>().notNull(),
+    open: boolean('open').notNull(),
+    night: json('night').$type<Night>().notNull(),
+  },
+  (table) => [uniqueIndex('nights_by_number').on(table.schedule, table.number)],
 );
 
 export const providers = pgTable('providers', {

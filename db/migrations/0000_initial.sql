@@ -80,6 +80,15 @@ CREATE TABLE "models" (
 	CONSTRAINT "models_provider_model_pk" PRIMARY KEY("provider","model")
 );
 --> statement-breakpoint
+CREATE TABLE "nights" (
+	"id" text PRIMARY KEY NOT NULL,
+	"schedule" text NOT NULL,
+	"number" integer NOT NULL,
+	"state" text NOT NULL,
+	"open" boolean NOT NULL,
+	"night" json NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "provider_slots" (
 	"id" text PRIMARY KEY NOT NULL,
 	"provider" text NOT NULL,
@@ -108,6 +117,15 @@ CREATE TABLE "runs" (
 	CONSTRAINT "runs_idempotency_key_unique" UNIQUE("idempotency_key")
 );
 --> statement-breakpoint
+CREATE TABLE "schedules" (
+	"name" text PRIMARY KEY NOT NULL,
+	"definition" json NOT NULL,
+	"providers" text[] NOT NULL,
+	"webhook" json,
+	"paused" boolean DEFAULT false NOT NULL,
+	"updated_at" text NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "task_sources" (
 	"path" text PRIMARY KEY NOT NULL
 );
@@ -131,12 +149,14 @@ ALTER TABLE "cells" ADD CONSTRAINT "cells_experiment_id_experiments_id_fk" FOREI
 ALTER TABLE "events" ADD CONSTRAINT "events_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "public"."runs"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "heads" ADD CONSTRAINT "heads_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "public"."runs"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "models" ADD CONSTRAINT "models_provider_providers_key_fk" FOREIGN KEY ("provider") REFERENCES "public"."providers"("key") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "nights" ADD CONSTRAINT "nights_schedule_schedules_name_fk" FOREIGN KEY ("schedule") REFERENCES "public"."schedules"("name") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "runs" ADD CONSTRAINT "runs_task_digest_tasks_digest_fk" FOREIGN KEY ("task_digest") REFERENCES "public"."tasks"("digest") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "cells_pending" ON "cells" USING btree ("experiment_id","position") WHERE "cells"."standing" = 'pending';--> statement-breakpoint
 CREATE UNIQUE INDEX "events_once" ON "events" USING btree ("run_id","key");--> statement-breakpoint
 CREATE INDEX "experiments_by_name" ON "experiments" USING btree ("name","position");--> statement-breakpoint
 CREATE INDEX "heads_by_state" ON "heads" USING btree ("state");--> statement-breakpoint
 CREATE INDEX "heads_by_place" ON "heads" USING btree ("place") WHERE "heads"."place" <> 'none';--> statement-breakpoint
+CREATE UNIQUE INDEX "nights_by_number" ON "nights" USING btree ("schedule","number");--> statement-breakpoint
 CREATE INDEX "runs_by_task" ON "runs" USING btree ("task_digest","position");--> statement-breakpoint
 CREATE INDEX "runs_by_setup" ON "runs" USING btree ("setup");--> statement-breakpoint
 CREATE INDEX "runs_by_key" ON "runs" USING btree ("key");--> statement-breakpoint
