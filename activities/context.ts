@@ -1,9 +1,11 @@
 import type { RunError } from '../core/events.ts';
+import type { ExperimentSpec } from '../core/experiments/spec.ts';
 import type { BackendName } from '../core/run.ts';
 import { restartFailure } from '../core/steps.ts';
 import type { HostVariables } from '../core/tasks/host-variables.ts';
 import type { Database } from '../db/database.ts';
 import type { ProviderRegistry } from '../db/providers.ts';
+import type { Sealer } from '../db/sealing.ts';
 import type { ProviderSlots } from './models/provider-slots.ts';
 import type { OpenRun } from './open-run.ts';
 import type { Backend } from './sandbox/backend.ts';
@@ -22,6 +24,10 @@ export interface Dependencies {
   placesChanged(): void;
   /** Called when an experiment may have something to do. */
   experimentChanged(id: string): void;
+  /** Gives the experiment's id. The same key and request are carried out once. */
+  submitExperiment(request: { spec: ExperimentSpec; schedule: string }, idempotencyKey: string): Promise<string>;
+  /** Opens a webhook's URL. */
+  sealer: Sealer | null;
 }
 
 /** What each step of a run works with. */

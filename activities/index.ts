@@ -15,6 +15,7 @@ import { startGrading } from './oracle/start-grading.ts';
 import { freeIdlePlace } from './places.ts';
 import { recordSignal } from './record-signal.ts';
 import { removeSandboxes } from './run-sandboxes.ts';
+import { nightActivities } from './schedules/index.ts';
 import { askAgent } from './session/ask-agent.ts';
 import { compactContext } from './session/compact-context.ts';
 import { judgeProgress } from './session/judge-progress.ts';
@@ -60,6 +61,7 @@ export class ActivityHost {
       recordFailure: this.activity(recordFailure),
       recordScore: this.activity(recordScore),
       ...experimentActivities(this.dependencies),
+      ...nightActivities(this.dependencies),
     };
   }
 

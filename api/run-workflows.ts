@@ -1,9 +1,7 @@
 import { type Client, WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@temporalio/client';
-import { messageOf, UnavailableError } from '../core/errors.ts';
 import type { SignalName } from '../core/signals.ts';
 import { type ExperimentRef, type RunRef, runQueue, workflowTaskTimeout } from '../core/steps.ts';
-
-const callMs = 10_000;
+import { callTemporal } from './call-temporal.ts';
 
 /** The workflows of an installation's runs and experiments, as seen from outside. */
 export class RunWorkflows {
@@ -16,7 +14,11 @@ export class RunWorkflows {
   async start(runId: string): Promise<void> {
     const args: [RunRef] = [{ runId }];
     const options = { workflowId: runId, taskQueue: runQueue(this.installation), args, workflowTaskTimeout } as const;
-    await this.call(() => this.client.workflow.start('run', options), WorkflowExecutionAlreadyStartedError);
+    await callTemporal(
+      this.client,
+      () => this.client.workflow.start('run', options),
+      WorkflowExecutionAlreadyStartedError,
+    );
   }
 
   /** Has the experiment's workflow look at what is stored, and starts one if none is running. */
@@ -28,7 +30,8 @@ export class RunWorkflows {
       args,
       workflowTaskTimeout,
     } as const;
-    await this.call(
+    await callTemporal(
+      this.client,
       () => this.client.workflow.signalWithStart('experiment', { ...options, signal: 'wake' }),
       WorkflowExecutionAlreadyStartedError,
     );
@@ -37,28 +40,20 @@ export class RunWorkflows {
   /** Says whether there was a running workflow to take it. */
   async signal(runId: string, name: SignalName | 'wake', ...body: [] | [object]): Promise<boolean> {
     const sent = (): Promise<void> => this.client.workflow.getHandle(runId).signal(name, ...body);
-    return (await this.call(sent, WorkflowNotFoundError)) !== null;
+    return (await callTemporal(this.client, sent, WorkflowNotFoundError)) !== null;
   }
 
   async cancel(runId: string): Promise<void> {
-    await this.call(() => this.client.workflow.getHandle(runId).cancel(), WorkflowNotFoundError);
+    await callTemporal(this.client, () => this.client.workflow.getHandle(runId).cancel(), WorkflowNotFoundError);
   }
 
   /** Temporal's word for it, such as RUNNING or TERMINATED; null if Temporal knows of no such workflow. */
   async statusOf(runId: string): Promise<string | null> {
-    const described = await this.call(() => this.client.workflow.getHandle(runId).describe(), WorkflowNotFoundError);
+    const described = await callTemporal(
+      this.client,
+      () => this.client.workflow.getHandle(runId).describe(),
+      WorkflowNotFoundError,
+    );
     return described?.status.name ?? null;
-  }
-
-  private async call<T>(
-    request: () => Promise<T>,
-    expected: abstract new (...args: never[]) => Error,
-  ): Promise<T | null> {
-    try {
-      return await this.client.connection.withDeadline(Date.now() + callMs, request);
-    } catch (cause) {
-      if (cause instanceof expected) return null;
-      throw new UnavailableError(`Temporal did not answer (${messageOf(cause)}); try again shortly`, { cause });
-    }
   }
 }

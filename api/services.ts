@@ -11,7 +11,9 @@ import type { Task } from '../core/tasks/task.ts';
 import type { Database } from '../db/database.ts';
 import type { ProviderRegistry } from '../db/providers.ts';
 import type { RunSets } from '../db/run-sets.ts';
+import type { Sealer } from '../db/sealing.ts';
 import type { RunWorkflows } from './run-workflows.ts';
+import type { ScheduleTimers } from './schedule-timers.ts';
 import type { ServiceInfo } from './shapes.ts';
 
 export interface SandboxRequest {
@@ -27,6 +29,9 @@ export interface Services {
   providers: ProviderRegistry;
   runSets: RunSets;
   workflows: RunWorkflows;
+  timers: ScheduleTimers;
+  /** Null for an external database with no PROCTOR_SECRET. */
+  sealer: Sealer | null;
   version: string;
   readTask(archive: Buffer, names: { name?: string; source?: string }): Promise<{ task: Task; files: TreeEntry[] }>;
   /** Refuses a task that no backend here can run, or that reads a host variable which it may not. */

@@ -53,6 +53,8 @@ export const limits = {
   resultsArms: 50,
   /** In a leaderboard, or in one set of a comparison. */
   pooledRuns: 100_000,
+  /** For each alert of a night. */
+  webhookAttempts: 5,
 } as const;
 
 export function formatBytes(bytes: number): string {

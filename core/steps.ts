@@ -26,6 +26,15 @@ export interface ExperimentRef {
   experimentId: string;
 }
 
+export interface ScheduleRef {
+  schedule: string;
+}
+
+/** A night has the id of its workflow. */
+export interface NightRef {
+  nightId: string;
+}
+
 /** What an experiment's workflow is to do with runs, by their ids, before it asks again. */
 export interface Orders {
   start: string[];

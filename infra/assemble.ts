@@ -12,7 +12,9 @@ import { withStoredSnapshots } from '../activities/snapshots/stored-snapshots.ts
 import { readTaskArchive } from '../activities/tasks/read-task-archive.ts';
 import { createApi } from '../api/app.ts';
 import { RunWorkflows } from '../api/run-workflows.ts';
+import { ScheduleTimers } from '../api/schedule-timers.ts';
 import type { Services } from '../api/services.ts';
+import { submitExperiment } from '../api/submit-experiment.ts';
 import { messageOf } from '../core/errors.ts';
 import { openDatabase } from '../db/database.ts';
 import { ProviderRegistry } from '../db/providers.ts';
@@ -46,10 +48,13 @@ export async function assemble({ config, log, background, postgres, temporal, li
   lifetime.onStop(close);
   const connection = Connection.lazy({ address: temporal.address });
   lifetime.onStop(() => connection.close());
-  const workflows = new RunWorkflows(new Client({ connection, namespace: temporal.namespace }), installation);
+  const client = new Client({ connection, namespace: temporal.namespace });
+  const workflows = new RunWorkflows(client, installation);
+  const timers = new ScheduleTimers(client, installation);
 
   const secret = config.secret ?? (postgres.embedded ? kept('secret', 32) : null);
-  const providers = new ProviderRegistry(db, secret === null ? null : new Sealer(secret, installation), process.env);
+  const sealer = secret === null ? null : new Sealer(secret, installation);
+  const providers = new ProviderRegistry(db, sealer, process.env);
   const sandboxes = new Sandboxes(config, installation, (line) => log.info(line));
   sandboxes.select().catch((error) => log.warn(messageOf(error)));
 
@@ -62,6 +67,7 @@ export async function assemble({ config, log, background, postgres, temporal, li
     worker,
     places,
     workflows,
+    timers,
     sandboxes,
     slots,
     log,
@@ -77,6 +83,8 @@ export async function assemble({ config, log, background, postgres, temporal, li
       placesChanged,
       // The workflow also looks by itself, so a wake that fails only makes it late.
       experimentChanged: (id) => void workflows.signal(id, 'wake').catch(() => {}),
+      submitExperiment: (...call) => submitExperiment(services, ...call),
+      sealer,
       hostVariables,
       backend: (name) => sandboxes.backend(name),
     },
@@ -89,6 +97,8 @@ export async function assemble({ config, log, background, postgres, temporal, li
     db,
     providers,
     workflows,
+    timers,
+    sealer,
     version,
     readTask: readTaskArchive,
     chooseSandbox: (task, request) => sandboxes.choose(task, request),

@@ -1,6 +1,8 @@
 import type { Logger } from 'pino';
 import type { ProviderSlots } from '../activities/models/provider-slots.ts';
 import type { RunWorkflows } from '../api/run-workflows.ts';
+import { mendSchedules } from '../api/schedule-mend.ts';
+import type { ScheduleTimers } from '../api/schedule-timers.ts';
 import { messageOf } from '../core/errors.ts';
 import { type Database, withoutQuery } from '../db/database.ts';
 import { commandExperiment, experimentIds } from '../db/experiments.ts';
@@ -13,6 +15,7 @@ export interface Household {
   worker: string;
   places: number;
   workflows: RunWorkflows;
+  timers: ScheduleTimers;
   sandboxes: Sandboxes;
   slots: ProviderSlots;
   log: Logger;
@@ -32,6 +35,7 @@ export async function startHousekeeping(household: Household): Promise<Housekeep
     repeat(renew, 10_000, household),
     repeat(reconcile, 30_000, household),
     repeat(reconcileExperiments, 30_000, household),
+    repeat(mendSchedules, 30_000, household),
     repeat(reap, 30_000, household),
   ] as const;
   return {

@@ -5,6 +5,7 @@ import { messageOf, UnavailableError } from '../core/errors.ts';
 import type { Database } from '../db/database.ts';
 import { experimentIds } from '../db/experiments.ts';
 import { unfinishedRunIds } from '../db/runs.ts';
+import { hasScheduledWork } from '../db/schedules.ts';
 import type { Config } from './config.ts';
 import type { Lifetime } from './service.ts';
 
@@ -47,5 +48,6 @@ export function exitWhenIdle(api: FastifyInstance, db: Database, lifetime: Lifet
 }
 
 async function hasWork(db: Database): Promise<boolean> {
+  if (await hasScheduledWork(db)) return true;
   return (await unfinishedRunIds(db)).length + (await experimentIds(db, ['running'])).length > 0;
 }

@@ -29,13 +29,22 @@ function fieldsOf(cron: string): string[] {
   return cron.match(/^[^#]*/)?.[0].match(/\S+/g) ?? [];
 }
 
+/** Temporal also takes `Local` and other files of its host, in which no client could show a time. */
+function isTimeZone(timeZone: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat('en', { timeZone }));
+  } catch {
+    return false;
+  }
+}
+
 const timingSchema = z.strictObject({
   cron: cronSchema.describe('Such as `0 3 * * *`, `@daily` or `@every 6h`'),
   timeZone: z
     .string()
     .min(1)
     .max(100)
-    .refine((zone) => zone !== 'Local', 'must be a name such as Europe/Berlin')
+    .refine(isTimeZone, 'must be an IANA name, such as Europe/Berlin or UTC')
     .default('UTC')
     .describe('An IANA name'),
   catchUpSeconds: z

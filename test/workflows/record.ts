@@ -6,6 +6,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { cast, plans } from '../support/cast.ts';
 import { experimentEnded, experimentWhen } from '../support/experiments.ts';
 import { historiesOf } from '../support/histories.ts';
+import { nightClosed, serveWebhook, yearly } from '../support/schedules.ts';
 import { atFirst, bash, finish, held, turns } from '../support/scripts.ts';
 import { TestService, until } from '../support/service.ts';
 
@@ -119,4 +120,15 @@ test('experiment', async () => {
 
   expect((await experimentEnded(service, id)).ledger).toEqual({ ...ledger, pending: 0, cancelled: 1 });
   await save('experiment', id, 'experiment');
+});
+
+test('night', async () => {
+  const hook = await serveWebhook([503]);
+  const model = await service.model(() => ({ status: 404 }));
+  const experiment = { name: 'nightly', tasks: [await service.task()], arms: { a: { model: model.name } }, retries: 0 };
+  await service.client.schedules.put('recorded', { cron: yearly, experiment, webhook: hook.url });
+  const { id } = await service.client.schedules.trigger('recorded');
+
+  expect((await nightClosed(service, 'recorded', 1)).alerts).toMatchObject([{ delivery: 'delivered', attempts: 2 }]);
+  await save('night', id, 'night');
 });

@@ -1,0 +1,69 @@
+import type { Report } from '../analysis/report.ts';
+import type { ExperimentStatus } from '../experiments/status.ts';
+import { singleLine } from '../render/controls.ts';
+import { withAlert } from './alerts.ts';
+import { listOf } from './changes.ts';
+import type { Alert, Night, Since } from './night.ts';
+
+export interface Outcome {
+  report: Pick<Report, 'summary' | 'ledger' | 'arms' | 'missing' | 'gate'>;
+  cancelled: boolean;
+  since: Since | null;
+}
+
+/** A night whose experiment has ended. Its state is the gravest of what went wrong, and its alert has all of it. */
+export function concluded(night: Night, { report, cancelled, since }: Outcome, now: Date): Night {
+  const { ledger, gate } = report;
+  const failure = cancelled ? 'Its experiment was cancelled.' : unscoredIn(report);
+  const reasons: Alert['reasons'] = [];
+  if (failure) reasons.push('failed');
+  if (since?.arms.some(({ verdict }) => verdict === 'regressed')) reasons.push('regressed');
+  if (gate?.passed === false) reasons.push('gate');
+
+  const [gravest = 'passed'] = reasons;
+  const state = gravest === 'gate' ? 'gated' : (gravest as Night['state']);
+  const summary = summaryOf([
+    failure ?? report.summary,
+    ...(gate?.passed === false ? [`The gate failed: ${gate.reason}.`] : []),
+    ...(since ? linesOf(since) : []),
+  ]);
+  const ended = { ...night, state, summary, ledger, gate, since, endedAt: now.toISOString() };
+  return reasons.length > 0 ? withAlert(ended, 'ended', reasons, summary) : ended;
+}
+
+export function refused(night: Night, cause: string, now: Date): Night {
+  const summary = summaryOf([`Its experiment could not be submitted: ${cause}`]);
+  return withAlert({ ...night, state: 'failed', summary, endedAt: now.toISOString() }, 'ended', ['failed'], summary);
+}
+
+/** An experiment that waits for a key would otherwise hold up every later night without a word. */
+export function noticePause(night: Night, { pause, clock }: Pick<ExperimentStatus, 'pause' | 'clock'>): Night {
+  if (pause?.by !== 'provider') return night;
+  const summary = summaryOf([
+    pause.reason ?? 'A provider refused.',
+    `No later night starts until it ends. Mend the key or the quota, then: proctor experiments resume ${night.experiment}`,
+  ]);
+  // The clock stands during a pause and runs between two, so it tells them apart.
+  return withAlert(night, `paused-${clock.seconds}`, ['paused'], summary);
+}
+
+/** One arm is enough: with no score it can never be seen to regress. */
+function unscoredIn({ arms, missing }: Outcome['report']): string | null {
+  const names = arms.filter(({ n }) => n === 0).map(({ name }) => name);
+  if (names.length === 0) return null;
+  const cause = missing.find(({ arm, reason }) => reason && names.includes(arm))?.reason;
+  return `No run of ${listOf(names)} was scored${cause ? `: ${cause}` : '.'}`;
+}
+
+function linesOf({ experiment, arms, changes }: Since): string[] {
+  const changed = changes.map(({ summary }) => `Changed: ${summary}.`);
+  return [
+    `Compared with ${experiment}:`,
+    ...arms.map(({ summary }) => summary),
+    ...(changed.length > 0 ? changed : ['Nothing that Proctor records has changed.']),
+  ];
+}
+
+function summaryOf(lines: readonly string[]): string {
+  return lines.map(singleLine).join('\n');
+}
