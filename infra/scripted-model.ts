@@ -1,25 +1,22 @@
 import { once } from 'node:events';
-import { createServer, type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
+import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { messageOf } from '../core/errors.ts';
+import { anthropic } from './scripted-wires/anthropic.ts';
+import { chat, chatMessage } from './scripted-wires/chat.ts';
+import { responses } from './scripted-wires/responses.ts';
+import { type ChatBody, type Reply, type ServerEvent, type Usage, uniqueId, type Wire } from './scripted-wires/wire.ts';
 
-export interface ChatMessage {
-  role: 'system' | 'user' | 'assistant' | 'tool';
-  content: string | null;
-  tool_calls?: { id: string; function: { name: string; arguments: string }; [field: string]: unknown }[];
-  tool_call_id?: string;
-  [field: string]: unknown;
-}
-
-export interface ChatBody {
-  model: string;
-  messages: ChatMessage[];
-  tools?: { type: 'function'; function: { name: string; description?: string; parameters: unknown } }[];
-  [field: string]: unknown;
-}
+export type { ChatBody, ChatMessage } from './scripted-wires/wire.ts';
 
 export interface ScriptedRequest {
+  wire: Wire['name'];
+  /** The path and query string. */
+  url: string;
+  /** The JSON as sent. */
+  raw: Record<string, unknown>;
+  /** The request in the shape of Chat Completions, so that one script serves every wire. */
   body: ChatBody;
   headers: IncomingHttpHeaders;
   /** One more than the replies in the conversation so far, so that a script needs no state. */
@@ -30,10 +27,13 @@ export interface ScriptedRequest {
 
 export interface ScriptedReply {
   text?: string;
+  reasoning?: string;
   /** A string input is sent as it stands, so it can be broken JSON. */
   calls?: { name: string; input: object | string; id?: string }[];
-  /** Estimated from sizes when left out; null reports none. `input` includes `cached`. */
-  usage?: { input: number; output: number; cached?: number } | null;
+  /** Estimated from sizes when left out; null reports none. */
+  usage?: Usage | null;
+  /** Awaited after a stream's first event. If it rejects, the connection is destroyed there. */
+  midway?: () => Promise<void>;
 }
 
 /** Any HTTP response. A string body is sent as it stands, and anything else as JSON. */
@@ -52,15 +52,27 @@ export interface ScriptedModel {
   close(): Promise<void>;
 }
 
-const bytesPerToken = 4;
+interface Stream {
+  events: ServerEvent[];
+  midway: ScriptedReply['midway'];
+}
 
-/** Serves `script` on loopback as a model that speaks OpenAI Chat Completions. */
+const bytesPerToken = 4;
+const wires = new Map<string | undefined, Wire>([
+  ['/v1/chat/completions', chat],
+  ['/v1/responses', responses],
+  ['/v1/messages', anthropic],
+]);
+
+/** Serves `script` on loopback as a model that speaks Chat Completions, Responses and Anthropic Messages. */
 export async function serveScriptedModel(script: Script, options: { port?: number } = {}): Promise<ScriptedModel> {
   const server = createServer(async (request, response) => {
     const gone = new AbortController();
     response.on('close', () => response.writableEnded || gone.abort());
     try {
-      const { status, body = '', headers } = await answer(script, request, gone.signal);
+      const answered = await answer(script, request, gone.signal);
+      if ('events' in answered) return await stream(answered, response).catch(() => response.destroy());
+      const { status, body = '', headers } = answered;
       const text = typeof body === 'string' ? body : JSON.stringify(body);
       response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(text);
     } catch (error) {
@@ -76,40 +88,49 @@ export async function serveScriptedModel(script: Script, options: { port?: numbe
   };
 }
 
-async function answer(script: Script, request: IncomingMessage, signal: AbortSignal): Promise<RawAnswer> {
-  if (request.method !== 'POST' || request.url !== '/v1/chat/completions') {
-    return { status: 404, body: { error: { message: 'the scripted model serves only POST /v1/chat/completions' } } };
+async function answer(script: Script, request: IncomingMessage, signal: AbortSignal): Promise<RawAnswer | Stream> {
+  const { method, url = '', headers } = request;
+  const wire = wires.get(url.split('?')[0]);
+  if (method !== 'POST' || !wire) {
+    const message = `the scripted model serves only POST ${[...wires.keys()].join(', ')}`;
+    return { status: 404, body: { error: { message } } };
   }
   const bytes = await buffer(request);
-  const body: ChatBody = JSON.parse(bytes.toString());
+  const raw: Record<string, unknown> = JSON.parse(bytes.toString());
+  const body = wire.asChat(raw);
   const turn = 1 + body.messages.filter(({ role }) => role === 'assistant').length;
-  const scripted = await script({ body, headers: request.headers, turn, signal });
-  return 'status' in scripted ? scripted : { status: 200, body: completion(scripted, turn, bytes.length) };
+  const scripted = await script({ wire: wire.name, url, raw, body, headers, turn, signal });
+  if ('status' in scripted) return scripted;
+
+  const streamed = raw.stream === true;
+  // A turn's number comes round again after compaction and in subagents, and agent CLIs need each id to be new.
+  const prefix = wire === chat && !streamed ? `call_${turn}` : uniqueId(wire.callPrefix);
+  const reply = fillIn(scripted, prefix, bytes.length);
+  if (streamed) return { events: wire.events(reply, raw), midway: scripted.midway };
+  return { status: 200, body: wire.whole(reply, raw) };
 }
 
-function completion({ text, calls = [], usage }: ScriptedReply, turn: number, requestBytes: number): object {
-  const toolCalls = calls.map(({ name, input, id }, index) => ({
-    id: id ?? `call_${turn}_${index + 1}`,
-    type: 'function',
-    function: { name, arguments: typeof input === 'string' ? input : JSON.stringify(input) },
+function fillIn(scripted: ScriptedReply, idPrefix: string, requestBytes: number): Reply {
+  const calls = (scripted.calls ?? []).map(({ name, input, id }, index) => ({
+    id: id ?? `${idPrefix}_${index + 1}`,
+    name,
+    arguments: typeof input === 'string' ? input : JSON.stringify(input),
   }));
-  const message = { role: 'assistant', content: text ?? null, tool_calls: calls.length > 0 ? toolCalls : undefined };
-  const { input, output, cached } = usage ?? {
+  const reply = { text: scripted.text, reasoning: scripted.reasoning, calls };
+  if (scripted.usage === null) return reply;
+  const usage = scripted.usage ?? {
     input: Math.ceil(requestBytes / bytesPerToken),
-    output: Math.ceil(JSON.stringify(message).length / bytesPerToken),
+    output: Math.ceil(JSON.stringify(chatMessage(reply)).length / bytesPerToken),
   };
-  const reported = {
-    prompt_tokens: input,
-    completion_tokens: output,
-    total_tokens: input + output,
-    prompt_tokens_details: { cached_tokens: cached ?? 0 },
-  };
-  return {
-    id: `chatcmpl-${turn}`,
-    object: 'chat.completion',
-    created: Math.floor(Date.now() / 1000),
-    model: 'scripted',
-    choices: [{ index: 0, message, finish_reason: calls.length > 0 ? 'tool_calls' : 'stop' }],
-    usage: usage === null ? undefined : reported,
-  };
+  return { ...reply, usage };
+}
+
+async function stream({ events, midway }: Stream, response: ServerResponse): Promise<void> {
+  const [first, ...rest] = events.map(({ name, data }) => `${name ? `event: ${name}\n` : ''}data: ${data}\n\n`);
+  response.writeHead(200, { 'content-type': 'text/event-stream; charset=utf-8', 'cache-control': 'no-cache' });
+  // Destroying the connection would drop an event that is still buffered.
+  await new Promise((flushed) => response.write(first, flushed));
+  await midway?.();
+  for (const event of rest) response.write(event);
+  response.end();
 }
