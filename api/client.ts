@@ -48,8 +48,8 @@ export class Client extends Http {
     return this.json('GET', ['tasks', nameOrDigest]);
   }
 
-  submit(spec: RunSpecInput, { dryRun }: { dryRun?: boolean } = {}): Promise<Run> {
-    return this.json('POST', ['runs'], { body: spec, query: { dryRun } });
+  submit(spec: RunSpecInput, query: { dryRun?: boolean; validation?: boolean } = {}): Promise<Run> {
+    return this.json('POST', ['runs'], { body: spec, query });
   }
 
   runs(query: Query = {}): Promise<Page<Run>> {

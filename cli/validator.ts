@@ -73,7 +73,7 @@ export class Validator {
   }
 
   private async try(task: Task, agent: string): Promise<Trial> {
-    const submitted = this.follower.client.submit(specFor(task, agent));
+    const submitted = this.follower.client.submit(specFor(task, agent), { validation: true });
     this.unfinished.add(submitted);
     const { id } = await submitted;
     const events: RunEvent[] = [];

@@ -77,6 +77,8 @@ export interface RunDefinition {
   /** Random, and never shown: what a sandbox must not foresee is derived from it. */
   salt: string;
   createdAt: string;
+  /** Only in a run that tests its task, and not its agent. */
+  validation?: true;
   /** Only in a run that another installation carried out. */
   importedAt?: string;
 }

@@ -2,7 +2,7 @@ import { and, eq, or, type SQL } from 'drizzle-orm';
 import { type Attempt, attemptsAmong, isRegrade } from '../core/comparison/attempts.ts';
 import { type Conditions, conditionsOf } from '../core/comparison/conditions.ts';
 import type { RunSet } from '../core/comparison/request.ts';
-import { type RunSummary, summaryOf } from '../core/comparison/run-summary.ts';
+import { oldestFirst, type RunSummary, summaryOf } from '../core/comparison/run-summary.ts';
 import { NotFoundError, TooLargeError } from '../core/errors.ts';
 import { hashOf } from '../core/fingerprint.ts';
 import { limits } from '../core/limits.ts';
@@ -17,7 +17,6 @@ import { unstartedIn } from './unstarted-runs.ts';
 const runsPerQuery = 250;
 
 export interface Pool {
-  /** Oldest first. */
   runs: RunSummary[];
   attemptOf(run: RunSummary): Attempt;
 }
@@ -54,8 +53,7 @@ export class RunSets {
       latest = relatives.filter(({ id }) => !known.has(id));
       for (const run of latest) known.set(run.id, run);
     }
-    const oldestFirst = [...known.values()].sort((a, b) => Date.parse(a.createdAt) - Date.parse(b.createdAt));
-    return { runs: found, attemptOf: attemptsAmong(oldestFirst) };
+    return { runs: found, attemptOf: attemptsAmong(oldestFirst([...known.values()])) };
   }
 
   private async read(where: SQL | undefined): Promise<RunSummary[]> {

@@ -10,8 +10,10 @@ import {
 } from '../../core/comparison/plan-comparison.ts';
 import type { Matching } from '../../core/comparison/plan-matching.ts';
 import { comparisonRequestSchema } from '../../core/comparison/request.ts';
+import { warningsAboutExperiment } from '../../core/comparison/review-experiments.ts';
 import { InputError } from '../../core/errors.ts';
 import { runOf } from '../../core/run.ts';
+import { findExperiment } from '../../db/run-filters.ts';
 import { getRun } from '../../db/runs.ts';
 import { chooseModel, requireKey } from '../choose-model.ts';
 import type { Routes } from './routes.ts';
@@ -35,7 +37,10 @@ export const comparisonRoutes: Routes = async (app, { services }) => {
     async ({ body }) => {
       const baseline = await runSets.attempts(body.baseline, body.tasks);
       const candidate = await runSets.attempts(body.candidate, body.tasks);
-      return compare({ baseline, candidate }, body);
+      const ids = new Set([...baseline, ...candidate].flatMap(({ experiment }) => experiment?.id ?? []));
+      const warnings: string[] = [];
+      for (const id of ids) warnings.push(...warningsAboutExperiment(id, (await findExperiment(db, id)).record));
+      return compare({ baseline, candidate }, body, warnings);
     },
   );
 

@@ -3,6 +3,7 @@ import { forkRequestSchema } from '../../core/fork.ts';
 import { runOf, runSchema } from '../../core/run.ts';
 import { runSpecSchema } from '../../core/run-spec.ts';
 import { initialStatus, runStateSchema } from '../../core/run-status.ts';
+import { findExperiment } from '../../db/run-filters.ts';
 import { getRun, listRuns } from '../../db/runs.ts';
 import { resolveFork } from '../fork-run.ts';
 import { resolveRegrade } from '../regrade-run.ts';
@@ -27,6 +28,7 @@ export const runRoutes: Routes = async (app, { services }) => {
             .stringbool()
             .default(false)
             .describe('Answer 200 with the run that would be made, and store nothing'),
+          validation: z.stringbool().default(false).describe('It tests the task, and so is left off the leaderboard'),
         }),
         body: runSpecSchema,
         response: { 200: runSchema, 202: runSchema },
@@ -35,7 +37,10 @@ export const runRoutes: Routes = async (app, { services }) => {
     async ({ body, headers, query }, reply) => {
       if (query.dryRun) return runOf((await resolveRun(services, body)).definition, initialStatus);
       const submission = { request: body, idempotencyKey: headers['idempotency-key'] ?? null };
-      const run = await submitRun(services, submission, () => resolveRun(services, body));
+      const run = await submitRun(services, submission, async () => {
+        const { definition } = await resolveRun(services, body);
+        return { definition: query.validation ? { ...definition, validation: true } : definition };
+      });
       return reply.code(202).header('location', `/v1/runs/${run.id}`).send(run);
     },
   );
@@ -88,14 +93,15 @@ export const runRoutes: Routes = async (app, { services }) => {
           state: runStateSchema.optional(),
           task: z.string().optional().describe('A name or a digest'),
           provider: z.string().optional(),
-          experiment: z.string().optional().describe('Its id'),
+          experiment: z.string().optional().describe('An id, or a name for the newest'),
           ...pageQuery,
         }),
         response: { 200: pageSchema(runSchema) },
       },
     },
     async ({ query }) => {
-      const stored = await listRuns(db, { ...query, limit: query.limit + 1 });
+      const experiment = query.experiment && (await findExperiment(db, query.experiment)).id;
+      const stored = await listRuns(db, { ...query, experiment, limit: query.limit + 1 });
       const runs = stored.map(({ definition, status }) => runOf(definition, status));
       return pageOf(runs, query.limit, (run) => run.id);
     },

@@ -17,7 +17,7 @@ export function addExport(program: Command): void {
     .command('export')
     .description("write ended runs as result folders, which hold their tasks' hidden tests and solutions")
     .argument('[run...]')
-    .option('--experiment <id>', 'every ended run of an experiment')
+    .option('--experiment <experiment>', 'every ended run of an experiment, by id or name')
     .option('--out <folder>', 'where the folders go', 'results')
     .option(
       '--public <names>',
@@ -29,7 +29,7 @@ export function addExport(program: Command): void {
 
 async function exportRuns(named: string[], options: Options): Promise<void> {
   if (named.length === 0 && options.experiment === undefined)
-    throw new InputError('name the runs to export, or give --experiment ID');
+    throw new InputError('name the runs to export, or give --experiment EXPERIMENT');
   const { unpackResult } = await import('../../activities/results/archive.ts');
   const { FolderWriter } = await import('../../activities/results/write-folder.ts');
   const { resultFiles } = await import('../../core/results/format.ts');
@@ -60,9 +60,6 @@ async function runsOf(client: Client, experiment: string): Promise<{ id: string;
     runs.push(...page.items.map(({ id, endedAt }) => ({ id, hasEnded: endedAt !== null })));
     after = page.next ?? undefined;
   } while (after);
-  if (runs.length === 0)
-    throw new NotFoundError(
-      `no run belongs to an experiment ${quote(experiment)}; list them with: proctor experiments`,
-    );
+  if (runs.length === 0) throw new NotFoundError(`experiment ${quote(experiment)} has made no run`);
   return runs.reverse();
 }

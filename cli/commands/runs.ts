@@ -10,7 +10,7 @@ export function addRuns(program: Command): void {
     .description('list runs, newest first')
     .option('--state <state>', 'queued, running, paused, finished, cancelled or errored')
     .option('--task <task>', 'a name or a digest')
-    .option('--experiment <id>', "only an experiment's runs, earlier attempts included")
+    .option('--experiment <experiment>', "only an experiment's runs, earlier attempts included")
     .option('--limit <n>', 'how many', number, 50)
     .option('--after <run>', 'start below this run')
     .action(async (query: { state?: string; task?: string; experiment?: string; limit: number; after?: string }) => {

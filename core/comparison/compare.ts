@@ -1,12 +1,13 @@
 import { buildReport } from '../analysis/build-report.ts';
-import { measure, observe, rangeOf } from '../analysis/metrics.ts';
+import { observe, rangeOf } from '../analysis/metrics.ts';
 import type { Observation } from '../analysis/observation.ts';
 import { analysisOptionsSchema } from '../analysis/options.ts';
 import type { Report } from '../analysis/report.ts';
 import { InputError } from '../errors.ts';
-import { quote, suggest } from '../parse.ts';
+import { quote } from '../parse.ts';
 import type { Attempt, LastAttempt } from './attempts.ts';
 import { type Conditions, tasksOnlyIn } from './differences.ts';
+import { refuseIdleMetric } from './idle-metric.ts';
 import { type Side, sides } from './plan-matching.ts';
 import { type ComparisonRequest, flagOf, type Review, someOf } from './request.ts';
 import { reviewConditions } from './review-conditions.ts';
@@ -18,14 +19,17 @@ const objectionsShown = 10;
 type Sets<Item> = Record<Side, readonly Item[]>;
 
 /** The report on two sets of runs, or else one refusal with all that makes them unfit to compare. */
-export function compare(given: Sets<Attempt>, request: ComparisonRequest): Report {
+export function compare(given: Sets<Attempt>, request: ComparisonRequest, warnings: readonly string[] = []): Report {
   const { metric = 'score', vary = [], bootstrap, seed, failOn } = request;
   refuseSharedWork(given);
   const { sets, ...ofTasks } = onSharedTasks(mapSets(given, entriesOf), request);
   const scored = mapSets(sets, (entries) => entries.filter((entry) => isScored(entry, request)));
   const reviews = [reviewConditions(mapSets(scored, distinctConditions), vary), ofTasks, reviewRuns(sets, request)];
   refuse(reviews);
-  refuseIdleMetric([...scored.baseline, ...scored.candidate], metric);
+  refuseIdleMetric(
+    [...scored.baseline, ...scored.candidate].map(({ result }) => result),
+    metric,
+  );
 
   const names = namesOf(request);
   const observations = sides.flatMap((side) => sets[side].map((entry) => observationOf(entry, names[side], request)));
@@ -36,6 +40,7 @@ export function compare(given: Sets<Attempt>, request: ComparisonRequest): Repor
     ...{ metric, range: rangeOf(metric), bootstrap, seed, failOn },
     complete: observations.every(({ standing }) => standing !== 'pending'),
     warnings: [
+      ...warnings,
       ...reviews.flatMap(({ warnings }) => warnings),
       ...(isScripted ? ['A script answered in some of these runs, and not a model.'] : []),
     ],
@@ -67,15 +72,6 @@ function refuse(reviews: readonly Review[]): void {
   throw new InputError(
     ['these runs cannot be compared fairly:', ...lines.slice(0, objectionsShown), ...rest].join('\n'),
   );
-}
-
-function refuseIdleMetric(scored: readonly Attempt[], metric: string): void {
-  if (scored.length === 0 || scored.some(({ result }) => measure(result, metric) !== null)) return;
-  const checks = new Set(scored.flatMap(({ result }) => result.checks.map(({ id }) => `check:${id}`)));
-  const next = metric.startsWith('check:')
-    ? suggest(metric, [...checks].slice(0, 50))
-    : 'choose another, such as score';
-  throw new InputError(`metric: none of these runs has a value for ${quote(metric)}; ${next}`);
 }
 
 function observationOf(entry: LastAttempt, arm: string, request: ComparisonRequest): Observation {

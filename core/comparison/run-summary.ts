@@ -12,6 +12,7 @@ export interface RunSummary
   agent: string;
   model: string | null;
   scripted: boolean;
+  isValidation: boolean;
   conditions: Conditions;
   result: Result;
   /** Whether the agent stopped by itself or at a limit, so that a grading of its files is a whole measurement. */
@@ -33,6 +34,7 @@ export function summaryOf(definition: RunDefinition, status: RunStatus, conditio
     agent: spec.agent,
     model: spec.model ?? null,
     scripted: provenance.scripted,
+    isValidation: definition.validation === true,
     result: resultOf(runOf(definition, status)),
     regradeKey: outcome && isWorkWhole && !isGraded ? regradeFingerprint(definition, task.digest).key : null,
   };
@@ -50,4 +52,9 @@ export function unstartedRuns(
     const id = `repeat ${experiment.repeat} of ${quote(blueprint.task.name)} in ${experiment.id}/${experiment.arm}`;
     return { ...summary, id, experiment, isUnstarted: true };
   });
+}
+
+/** The order in which runs were stored will not do, since an import stores them in any. */
+export function oldestFirst<Item extends Pick<RunSummary, 'createdAt'>>(runs: readonly Item[]): Item[] {
+  return runs.toSorted((a, b) => Date.parse(a.createdAt) - Date.parse(b.createdAt));
 }

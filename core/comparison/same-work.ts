@@ -2,6 +2,7 @@ import { InputError } from '../errors.ts';
 import { type Attempt, type LastAttempt, lastAttempts } from './attempts.ts';
 import { groupBy } from './group-by.ts';
 import type { Side } from './plan-matching.ts';
+import { oldestFirst } from './run-summary.ts';
 
 /** Work that was done once is evidence once, however often it was graded. */
 export function refuseSharedWork({ baseline, candidate }: Record<Side, readonly Attempt[]>): void {
@@ -18,8 +19,7 @@ export function refuseSharedWork({ baseline, candidate }: Record<Side, readonly 
 
 /** The entries of a set's ledger: each piece of work once, however many of its runs were named. */
 export function entriesOf(attempts: readonly Attempt[]): LastAttempt[] {
-  const oldestFirst = attempts.toSorted((a, b) => Date.parse(a.createdAt) - Date.parse(b.createdAt));
-  return lastAttempts([...groupBy(oldestFirst, ({ work }) => work).values()].flatMap(oneGrading));
+  return lastAttempts([...groupBy(oldestFirst(attempts), ({ work }) => work).values()].flatMap(oneGrading));
 }
 
 function oneGrading(gradings: readonly Attempt[]): Attempt[] {

@@ -1,6 +1,6 @@
 import { type Attempt, isRegrade, lastAttempts } from '../comparison/attempts.ts';
 import { groupBy } from '../comparison/group-by.ts';
-import type { RunSummary } from '../comparison/run-summary.ts';
+import { oldestFirst, type RunSummary } from '../comparison/run-summary.ts';
 import { exclusionsOf } from './exclusions.ts';
 import { groupOf, isValid, ranked } from './groups.ts';
 import { describeSetups, warningsAbout } from './setups.ts';
@@ -14,15 +14,17 @@ import {
 } from './shapes.ts';
 import { sharedTasks } from './shared-tasks.ts';
 
-/** `found` is oldest first. Each of them ends up either pooled or among the excluded. */
+/** Each of `found` ends up either pooled or among the excluded. */
 export function buildLeaderboard(
   found: readonly RunSummary[],
   attemptOf: (run: RunSummary) => Attempt,
   query: LeaderboardQuery = {},
 ): Leaderboard {
   const { rankBy = 'composite', agent: agents = [] } = query;
-  const runs = agents.length > 0 ? found.filter(({ agent }) => agents.includes(agent)) : found;
-  const attempts = lastAttempts(runs.filter((run) => !isRegrade(run)).map(attemptOf));
+  const runs = oldestFirst(agents.length > 0 ? found.filter(({ agent }) => agents.includes(agent)) : found);
+  // Or a task's own solution would head every board, and its attacks would choose the shared tasks.
+  const isEntered = (run: RunSummary): boolean => !isRegrade(run) && (!run.isValidation || agents.length > 0);
+  const attempts = lastAttempts(runs.filter(isEntered).map(attemptOf));
   const valid = attempts.filter(isValid);
   const excluded = exclusionsOf(runs, attempts);
   const excludedRuns = excluded.reduce((sum, { count }) => sum + count, 0);

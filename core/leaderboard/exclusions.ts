@@ -13,13 +13,15 @@ const descriptions: Record<Exclusion['reason'], string> = {
   retried: 'an attempt that its experiment made again',
   regrade: 'a regrade, whose work is accounted for under another run',
   regraded: 'its grading failed, and a regrade counts in its place',
+  validation: 'made by validate, to test the task',
 };
 
 /** Accounts for each of `runs` that is not the grading of a valid attempt. */
 export function exclusionsOf(runs: readonly RunSummary[], attempts: readonly Attempt[]): Exclusion[] {
   const counted = new Map(attempts.map((attempt) => [attempt.id, attempt]));
   const works = new Set(attempts.map(({ work }) => work));
-  const replaced = (run: RunSummary): Exclusion['reason'] => (works.has(run.id) ? 'regraded' : 'retried');
+  const replaced = (run: RunSummary): Exclusion['reason'] =>
+    works.has(run.id) ? 'regraded' : run.isValidation ? 'validation' : 'retried';
   const excluded = runs.flatMap((run) => {
     const attempt = counted.get(run.id);
     if (attempt?.flaw === null) return [];

@@ -66,7 +66,7 @@ const setupSchema = z.object({
 });
 export type SetupEntry = z.infer<typeof setupSchema>;
 
-export const exclusionReasons = [...flaws, 'retried', 'regrade', 'regraded'] as const;
+export const exclusionReasons = [...flaws, 'retried', 'regrade', 'regraded', 'validation'] as const;
 
 const exclusionSchema = z.object({
   reason: z.enum(exclusionReasons),

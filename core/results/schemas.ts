@@ -25,6 +25,7 @@ export const definitionSchema = z.object({
   parent: parent.unwrap().extend({ id: runIdSchema }).nullable(),
   experiment: experiment.unwrap().extend({ id: column, arm: column }).nullable(),
   retryOf: runIdSchema.nullable(),
+  validation: z.literal(true).optional(),
   provenance: provenance.omit({ servedModel: true }).extend({
     provider,
     judge: judge.unwrap().extend({ provider }).nullable(),

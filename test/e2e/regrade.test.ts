@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { versions } from '../../core/run.ts';
 import { bash, turns } from '../support/scripts.ts';
 import { serviceForFile } from '../support/service.ts';
 
@@ -14,6 +15,8 @@ test('a regrade asks no model, and shows what a corrected task changes', async (
   const again = await service.ended((await service.client.regrade(run.id)).id);
   expect(again).toMatchObject({ parent: { id: run.id, kind: 'regrade' }, poolable: false, changedChecks: [] });
   expect(again.score).toEqual(run.score);
+  expect(again.checks.map(({ status }) => status)).toEqual(['FAIL', 'PASS']);
+  expect(again.provenance).toMatchObject({ imageId: run.provenance.imageId, oracleVersion: versions.oracle });
 
   const corrected = await service.task({ checks: [holds('spelt', 'colour'), holds('written', 'col')] });
   const { code, stdout } = await service.cli(['regrade', again.id, '--task', corrected]);

@@ -47,6 +47,7 @@ test("an experiment's arms are compared with the runs that it has not made, and 
   expect((await service.cli(command)).stderr).toContain('2 runs of the baseline: not ended yet');
   const soFar = await service.json([...command, '--allow-missing']);
   expect(soFar).toMatchObject({ final: false, ledger: { planned: 6, scored: 2, pending: 4 } });
+  expect(soFar.warnings).toContainEqual(expect.stringContaining(`${id} has not ended`));
 
   await experiments.control(id, 'resume');
   await until(async () => (await stateOf()) === 'finished');

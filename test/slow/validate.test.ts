@@ -28,6 +28,7 @@ it('passes a sound task, as saved on Windows, and says what each probe earns', {
   expect(stdout).toContain('warning instruction-quotes-solution');
   expect(stderr.match(/^run-\w+: ma tâche/gm)).toHaveLength(11);
   expect(code).toBe(0);
+  expect(await service.json(['leaderboard'])).toMatchObject({ excluded: [{ reason: 'validation', count: 11 }] });
 });
 
 it('names the attack that beats a stored task, and exits with 1', { timeout }, async () => {

@@ -192,3 +192,19 @@ test('every run is pooled or excluded, and no work is pooled twice', () => {
   });
   fc.assert(holds, { seed: 1, numRuns: 40 });
 });
+
+test("an experiment's last attempt counts, in whatever order an import stored them", () => {
+  const definition = { experiment: { id: 'exp-1', arm: 'a', repeat: 1 } };
+  const attempts = [ended('II', { definition, status: cutShort }), ended('PP', { definition })];
+
+  const board = boardOf(attempts.toReversed());
+
+  expect([board.runs.valid, reasons(board)]).toEqual([1, { retried: 1 }]);
+});
+
+test('the runs that validate made are ranked only when their agent is asked for', () => {
+  const runs = [several('PP PP', { definition: { validation: true } }), several('FF')];
+
+  expect(boardOf(runs)).toMatchObject({ runs: { total: 3, valid: 1 }, excluded: [{ reason: 'validation', count: 2 }] });
+  expect(boardOf(runs, { agent: ['reference'] }).runs.valid).toBe(3);
+});
