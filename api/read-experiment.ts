@@ -1,5 +1,6 @@
 import { buildReport } from '../core/analysis/build-report.ts';
 import type { Report } from '../core/analysis/report.ts';
+import { refuseIdleMetric } from '../core/comparison/idle-metric.ts';
 import { analysisOf, observationsOf } from '../core/experiments/analysis.ts';
 import { type Experiment, experimentOf } from '../core/experiments/experiment.ts';
 import type { Reading } from '../core/experiments/reading.ts';
@@ -26,5 +27,9 @@ export async function reportExperiment(db: Database, idOrName: string, reading: 
     return { record, cells: await listCells(tx, record) };
   });
   const analysis = analysisOf(record, reading);
+  if (reading.metric !== undefined) {
+    const scored = cells.flatMap(({ standing, result }) => (standing === 'scored' && result) || []);
+    refuseIdleMetric(scored, reading.metric);
+  }
   return buildReport(observationsOf(record, cells, analysis.metric), analysis);
 }

@@ -1,15 +1,15 @@
 import { ConflictError, InputError } from '../core/errors.ts';
-import { reachedCap } from '../core/experiments/caps.ts';
-import { type Cell, failedByInfrastructure } from '../core/experiments/cell.ts';
+import { isTighter, reachedCap } from '../core/experiments/caps.ts';
+import { type Cell, failedByInfrastructure, isSecondChance } from '../core/experiments/cell.ts';
 import { checkDesign, type Design, requireRoomFor } from '../core/experiments/design.ts';
 import { planGrid } from '../core/experiments/grid.ts';
 import type { Extension, Retry } from '../core/experiments/spec.ts';
-import { changeStatus, type ExperimentRecord, isCap, wallSecondsOf } from '../core/experiments/status.ts';
+import { changeStatus, type ExperimentRecord, isCap } from '../core/experiments/status.ts';
 import { refuse } from '../core/experiments/templates.ts';
 import { quote } from '../core/parse.ts';
-import { cellsThatAre, chargesOf, insertCells, saveCell } from '../db/cells.ts';
+import { cellsThatAre, insertCells, saveCell, spentBy } from '../db/cells.ts';
 import type { Database } from '../db/database.ts';
-import { insertBlueprints, withExperiment } from '../db/experiments.ts';
+import { getBlueprint, insertBlueprints, withExperiment } from '../db/experiments.ts';
 import { drawBlueprints, findTasks } from './plan-experiment.ts';
 import type { Services } from './services.ts';
 
@@ -21,20 +21,32 @@ export function retryExperiment({ db }: Services, id: string, { cancelled, afres
       throw new ConflictError(`experiment ${id} was cancelled; to take it up again, add --cancelled`);
     await requireRoomToGoOn(tx, experiment);
 
-    const isWanted = ({ standing, result }: Cell): boolean =>
-      standing === 'cancelled' ? cancelled === true : result !== null && failedByInfrastructure(result);
-    const cells = (await cellsThatAre(tx, id, ['errored', 'partial', 'cancelled'])).filter(isWanted);
+    const isWanted = ({ standing, result, open }: Cell): boolean => {
+      if (result === null || open !== null) return false;
+      // A run that was cancelled with its experiment is stored as pending.
+      if (standing === 'pending') return status.halt === 'cancelled';
+      return standing === 'cancelled' ? cancelled === true : failedByInfrastructure(result);
+    };
+    const cells = (await cellsThatAre(tx, id, ['errored', 'partial', 'cancelled', 'pending'])).filter(isWanted);
     if (cells.length === 0 && status.halt !== 'cancelled')
       throw new ConflictError(
         `experiment ${id} has no run that infrastructure ended${cancelled ? ', or that was cancelled' : ''}`,
       );
+    const lost: string[] = [];
     for (const cell of cells) {
-      const retries = cell.retries + Number(cell.standing !== 'cancelled');
+      const retries = cell.retries + Number(cell.standing === 'errored' || cell.standing === 'partial');
       await saveCell(tx, id, { ...cell, standing: 'pending', retries, retriesLeft: design.retries, afresh });
+      const { stateful } = (await getBlueprint(tx, id, cell)).provenance;
+      if (isSecondChance(cell, { afresh, stateful })) lost.push(cell.arm);
     }
-    // An early stop stands, since its tasks are no longer whole until the retries have ended.
+    const begunAgain = design.arms.flatMap(({ name: arm }) => {
+      const before = status.begunAgain?.find((entry) => entry.arm === arm)?.runs ?? 0;
+      const runs = before + lost.filter((name) => name === arm).length;
+      return runs > 0 ? { arm, runs } : [];
+    });
+    // An early stop stands until the retries have ended, when it is looked at again.
     const halt = status.halt === 'answer' ? status.halt : null;
-    experiment.status = changeStatus(status, { halt, endedAt: null }, new Date());
+    experiment.status = changeStatus(status, { halt, begunAgain, endedAt: null }, new Date());
   });
 }
 
@@ -70,13 +82,21 @@ export async function extendExperiment(
     checkDesign(design, tasks);
     experiment.design = design;
     const slots = planGrid(design, earlier);
-    if (slots.length === 0 && status.endedAt && !isCap(status.halt))
-      throw new ConflictError(`no cap ended experiment ${id}, so a new one adds no run; add repeats or tasks`);
+    if (slots.length > 0 && status.halt === 'cancelled') {
+      const cure = `take it up again first, with: proctor experiments retry ${id} --cancelled`;
+      throw new ConflictError(`experiment ${id} was cancelled; ${cure}`);
+    }
     await requireRoomToGoOn(tx, experiment);
+    if (slots.length === 0 && status.endedAt && !isCap(status.halt)) {
+      // It stays ended, and has room for a retry.
+      if (reachedCap(earlier.budget, await spentBy(tx, experiment))) return;
+      throw new ConflictError(`no cap ended experiment ${id}, so a new one adds no run; add repeats or tasks`);
+    }
     await insertBlueprints(tx, id, blueprints);
     await insertCells(tx, experiment, slots);
-    // To move the cap of an experiment that has given no verdict is not to look again.
-    const looks = status.looks + Number(slots.length > 0 || status.endedAt !== null);
+    // To raise a cap before any verdict is not to look again. To lower one is to choose where the experiment stops.
+    const isLook = slots.length > 0 || status.endedAt !== null || isTighter(design.budget, earlier.budget);
+    const looks = status.looks + Number(isLook);
     experiment.status = changeStatus(status, { looks, halt: null, lookedAt: null, endedAt: null }, new Date());
   });
 }
@@ -97,10 +117,11 @@ async function requireSameArms(services: Services, { id, design }: ExperimentRec
   }
 }
 
-async function requireRoomToGoOn(tx: Database, { id, design, status }: ExperimentRecord): Promise<void> {
+async function requireRoomToGoOn(tx: Database, experiment: ExperimentRecord): Promise<void> {
+  const { id, design, status } = experiment;
   if (status.halt && !status.endedAt)
     throw new ConflictError(`experiment ${id} is stopping; try again when it has ended`);
-  const spent = { ...(await chargesOf(tx, id)).spent, wallSeconds: wallSecondsOf(status, new Date()) };
+  const spent = await spentBy(tx, experiment);
   const cap = reachedCap(design.budget, spent);
   if (cap) {
     const cure = `raise it with: proctor experiments extend ${id} --budget ${cap}=AMOUNT`;

@@ -39,12 +39,15 @@ export async function attendExperiment(
   detachOnInterrupt([id], 'experiment');
   const follower = new Follower(client);
   const experiment = await watchExperiment(follower, id);
-  if (experiment.pause) {
-    print(experiment, formatExperiment);
-    if (experiment.pause.by === 'provider') process.exitCode = exitCodes.infrastructure;
-    return;
+  if (experiment.pause) print(experiment, formatExperiment);
+  else await printReport(await follower.ask(({ experiments }) => experiments.report(id, reading)), flags);
+
+  const { pause, state, ledger, design } = experiment;
+  if (pause?.by === 'provider' || (ledger.scored === 0 && ledger.errored > 0)) {
+    process.exitCode = exitCodes.infrastructure;
+  } else if (pause ? flags.failOn : state === 'cancelled' && (flags.failOn ?? design.failOn)) {
+    // A job that waited for a verdict must not pass without one.
+    note(`The gate failed: the experiment is ${state}, and has no verdict.`);
+    process.exitCode = exitCodes.gate;
   }
-  await printReport(await follower.ask(({ experiments }) => experiments.report(id, reading)), flags);
-  const { scored, errored } = experiment.ledger;
-  if (scored === 0 && errored > 0) process.exitCode = exitCodes.infrastructure;
 }

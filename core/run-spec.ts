@@ -92,7 +92,7 @@ export interface ResolvedSpec extends RunSpec {
   compaction: Strategy[];
 }
 
-export function isPlanned({ harness }: RunSpec): boolean {
+export function isPlanned({ harness }: Pick<RunSpec, 'harness'>): boolean {
   return harness === 'orchestrated' || harness === 'parallel';
 }
 

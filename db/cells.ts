@@ -3,8 +3,8 @@ import type { AnyPgColumn } from 'drizzle-orm/pg-core';
 import type { Standing } from '../core/analysis/observation.ts';
 import type { Cell } from '../core/experiments/cell.ts';
 import type { Slot } from '../core/experiments/grid.ts';
-import { type ExperimentRecord, isCap } from '../core/experiments/status.ts';
-import type { Sample, Tally } from '../core/experiments/tally.ts';
+import { type ExperimentRecord, isCap, wallSecondsOf } from '../core/experiments/status.ts';
+import type { Sample, Spent, Tally } from '../core/experiments/tally.ts';
 import { tidy } from '../core/score.ts';
 import type { Database } from './database.ts';
 import type { StoredRun } from './runs.ts';
@@ -120,4 +120,9 @@ export async function chargesOf(db: Database, experimentId: string): Promise<{ s
     .innerJoin(heads, eq(heads.runId, runs.id))
     .where(eq(runs.experimentId, experimentId));
   return row ?? { spent: { usd: 0, tokens: 0 }, settled: { usd: 0, tokens: 0 } };
+}
+
+/** What counts against each cap. */
+export async function spentBy(db: Database, { id, status }: ExperimentRecord, now = new Date()): Promise<Spent> {
+  return { ...(await chargesOf(db, id)).spent, wallSeconds: wallSecondsOf(status, now) };
 }

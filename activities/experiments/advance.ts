@@ -1,11 +1,12 @@
 import { hasAnswer } from '../../core/analysis/early-stop.ts';
 import { analysisOf, observationsOf } from '../../core/experiments/analysis.ts';
+import { pauseForBrokenArm } from '../../core/experiments/broken-arm.ts';
 import { type Cell, settle } from '../../core/experiments/cell.ts';
-import { lookAhead, nextMoves } from '../../core/experiments/moves.ts';
-import { type ExperimentRecord, wallSecondsOf } from '../../core/experiments/status.ts';
+import { isTimeToLook, lookAhead, nextMoves } from '../../core/experiments/moves.ts';
+import { type ExperimentRecord, obey } from '../../core/experiments/status.ts';
 import { runOf } from '../../core/run.ts';
 import type { ExperimentRef, Orders } from '../../core/steps.ts';
-import { chargesOf, listCells, type OpenCell, openCells, saveCell, tallyCells, waitingCells } from '../../db/cells.ts';
+import { listCells, type OpenCell, openCells, saveCell, spentBy, tallyCells, waitingCells } from '../../db/cells.ts';
 import type { Database } from '../../db/database.ts';
 import { withExperiment } from '../../db/experiments.ts';
 import { startAttempt } from './start-attempt.ts';
@@ -26,7 +27,7 @@ export function advanceExperiment(db: Database, { experimentId: id }: Experiment
     const waiting = await waitingCells(tx, id, lookAhead(design));
     if (design.earlyStopping) await lookForAnswer(tx, experiment, [...open.map(({ cell }) => cell), ...waiting]);
 
-    const spent = { ...(await chargesOf(tx, id)).spent, wallSeconds: wallSecondsOf(experiment.status, now) };
+    const spent = await spentBy(tx, experiment, now);
     const commitments = open.map(({ cell, status }) => ({ arm: cell.arm, ...status.charged }));
     const tallies = Object.keys(design.budget).length > 0 ? await tallyCells(tx, experiment) : [];
     const { status, start, stopsRuns } = nextMoves({ ...experiment, tallies, spent, open: commitments, waiting }, now);
@@ -42,7 +43,9 @@ export function advanceExperiment(db: Database, { experimentId: id }: Experiment
       start: [...idsOf(({ place, startedAt, pause }) => place === 'none' && !startedAt && !pause), ...started],
       align: idsOf(({ pause }) => (status.pause ? !pause : pause?.withExperiment === true)),
       // Grading asks no model, so a cap lets it finish.
-      cancel: idsOf(({ phase }) => stopsRuns && (status.halt === 'cancelled' || phase !== 'oracle')),
+      cancel: idsOf(
+        ({ phase }) => stopsRuns && (status.halt === 'cancelled' || (phase !== 'oracle' && phase !== 'score')),
+      ),
       restSeconds: status.pause ? restSeconds.paused : Math.min(restSeconds.running, Math.max(untilCap, 1)),
     };
   });
@@ -51,16 +54,20 @@ export function advanceExperiment(db: Database, { experimentId: id }: Experiment
 /** Gives those that are still under way. */
 async function bookEndedRuns(tx: Database, experiment: ExperimentRecord): Promise<OpenCell[]> {
   const open = await openCells(tx, experiment.id);
-  for (const { cell, definition, status } of open)
-    if (status.outcome) await saveCell(tx, experiment.id, settle(cell, runOf(definition, status), experiment.status));
+  for (const { cell, definition, status } of open.filter(({ status }) => status.outcome)) {
+    const settled = settle(cell, runOf(definition, status), experiment.status);
+    await saveCell(tx, experiment.id, settled);
+    if (settled.standing !== 'errored' || status.error?.source !== 'provider') continue;
+    const pause = pauseForBrokenArm(await tallyCells(tx, experiment), cell.arm, status.error.message);
+    if (pause) experiment.status = obey(experiment.status, { name: 'pause', pause }, new Date());
+  }
   return open.filter(({ status }) => !status.outcome);
 }
 
-/** Looks once for each task that has become whole. */
 async function lookForAnswer(tx: Database, experiment: ExperimentRecord, pending: readonly Cell[]): Promise<void> {
   const { status } = experiment;
   const [first] = pending.toSorted((a, b) => a.position - b.position);
-  if (!first || status.halt || first.task === status.lookedAt) return;
+  if (!first || !isTimeToLook(status, first)) return;
   const analysis = analysisOf(experiment);
   const observations = observationsOf(experiment, await listCells(tx, experiment), analysis.metric);
   experiment.status = { ...status, lookedAt: first.task, halt: hasAnswer(observations, analysis) ? 'answer' : null };

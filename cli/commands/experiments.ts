@@ -93,6 +93,8 @@ export function addExperiments(program: Command): void {
 
 /** For a command after which models are called. */
 async function goOn(flags: Waiting, command: (client: Client) => Promise<Experiment>): Promise<void> {
+  // A bad option must be refused before anything starts to spend.
+  analysisOptionsOf(flags);
   const client = await connect();
   await lendKeys(client);
   await printOrAttend(client, await command(client), flags);
@@ -100,7 +102,8 @@ async function goOn(flags: Waiting, command: (client: Client) => Promise<Experim
 
 async function printOrAttend(client: Client, experiment: Experiment, flags: Waiting): Promise<void> {
   const reading = analysisOptionsOf(flags);
-  // A gate that did not wait would pass whatever the runs show.
-  if (flags.wait || reading.failOn) await attendExperiment(client, experiment.id, flags, reading);
+  // A gate that did not wait would pass whatever the runs show, and the other options would do nothing.
+  const wantsReport = Object.keys(reading).length > 0 || flags.format === 'markdown' || flags.format === 'csv';
+  if (flags.wait || wantsReport) await attendExperiment(client, experiment.id, flags, reading);
   else print(experiment, formatExperiment);
 }

@@ -1,6 +1,8 @@
 import { observe, rangeOf } from '../analysis/metrics.ts';
 import type { Observation } from '../analysis/observation.ts';
 import type { Analysis } from '../analysis/options.ts';
+import { quote } from '../parse.ts';
+import { count } from '../render/figures.ts';
 import type { Cell } from './cell.ts';
 import { designWarnings } from './design.ts';
 import { reasonFor } from './experiment.ts';
@@ -31,7 +33,7 @@ export function analysisOf(record: ExperimentRecord, asked: Reading = {}): Analy
   const { id, name, design, status } = record;
   const { arms, seed, earlyStopping, decideBy } = design;
   const planned = readingSchema.strip().parse(design);
-  const { metric = 'score', ...options } = { ...planned, ...asked };
+  const { metric = 'score', ...options } = { ...inheritedBy(asked, planned), ...asked };
   const range = rangeOf(metric);
   if (earlyStopping && !range)
     refuse('metric', `early stopping needs one from 0 to 1; for ${metric}, use: proctor compare`);
@@ -47,8 +49,27 @@ export function analysisOf(record: ExperimentRecord, asked: Reading = {}): Analy
     earlyStopping,
     looks: status.looks,
     complete: status.endedAt !== null && status.halt !== 'cancelled',
-    warnings: [...designWarnings(design), ...capWarnings(record), ...afterthoughts(planned, asked)],
+    warnings: [
+      ...designWarnings(design),
+      ...capWarnings(record),
+      ...secondChances(record),
+      ...afterthoughts(planned, asked),
+    ],
   };
+}
+
+/** A margin in points is not one in dollars, and a gate on the score is none on the cost. */
+function inheritedBy({ metric }: Reading, planned: Reading): Reading {
+  const unitOf = (name = 'score'): string => (rangeOf(name) ? 'points' : name);
+  const { margin: _margin, minEffect: _minEffect, failOn: _failOn, ...unitless } = planned;
+  return metric === undefined || unitOf(metric) === unitOf(planned.metric) ? planned : unitless;
+}
+
+function secondChances({ status: { begunAgain = [] } }: ExperimentRecord): string[] {
+  return begunAgain.map(
+    ({ arm, runs }) =>
+      `An operator threw away the work of ${count(runs, 'attempt')} in arm ${quote(arm)}, which gave it second chances.`,
+  );
 }
 
 function capWarnings({ design, status: { halt, endedAt } }: ExperimentRecord): string[] {

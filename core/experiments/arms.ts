@@ -1,6 +1,6 @@
 import { limits } from '../limits.ts';
 import { quote, suggest } from '../parse.ts';
-import { usesModel } from '../run-spec.ts';
+import { isPlanned, usesModel } from '../run-spec.ts';
 import type { ArmSpec, ExperimentSpec } from './spec.ts';
 import { declaredArms, refuse } from './templates.ts';
 
@@ -14,6 +14,8 @@ export function armsOf(spec: ExperimentSpec): Arm[] {
   const arms = declaredArms(spec).map(([name, own]) => ({ name, spec: layOver(spec.defaults ?? {}, own) }));
   if (arms.length > limits.experimentArms)
     refuse('arms', `there are ${arms.length}; the most is ${limits.experimentArms}`);
+  if (spec.defaults?.plan && arms.every((arm) => !arm.spec.plan))
+    refuse('defaults.plan', 'no arm makes one; set harness to orchestrated or parallel');
   const baseline = baselineOf(arms, spec);
   return withOneJudge([baseline, ...arms.filter((arm) => arm !== baseline)]);
 }
@@ -30,9 +32,11 @@ function baselineOf(arms: readonly Arm[], { baseline, arms: given }: ExperimentS
 }
 
 function layOver(defaults: ArmSpec, own: ArmSpec): ArmSpec {
-  const { agent, budget, files } = defaults;
+  const { agent, budget, files, plan: _, ...rest } = defaults;
   // So that `solution` or `nothing` can stand beside arms whose model is a default.
-  const base: ArmSpec = usesModel(own.agent ?? agent ?? 'reference') ? defaults : { agent, budget, files };
+  const base: ArmSpec = { agent, budget, files, ...(usesModel(own.agent ?? agent ?? 'reference') && rest) };
+  // Likewise a harness that makes no plan, beside those that do.
+  if (isPlanned({ harness: own.harness ?? base.harness ?? 'monolithic' })) base.plan = defaults.plan;
   const merged = (['budget', 'sampling', 'plan', 'files', 'judge', 'rescue'] as const).flatMap((key) => {
     const [under, over] = [base[key], own[key]];
     return typeof under === 'object' && over ? [[key, { ...under, ...(over === true ? {} : over) }]] : [];

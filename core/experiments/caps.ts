@@ -15,6 +15,10 @@ export function reachedCap(caps: Caps, spent: Partial<Spent>): Cap | null {
   return capNames.find((cap) => (spent[cap] ?? 0) >= (caps[cap] ?? Number.POSITIVE_INFINITY)) ?? null;
 }
 
+export function isTighter(caps: Caps, before: Caps): boolean {
+  return capNames.some((cap) => (caps[cap] ?? Number.POSITIVE_INFINITY) < (before[cap] ?? Number.POSITIVE_INFINITY));
+}
+
 /**
  * The cap that one more group would be likely to pass. Beside other work each run is reckoned at its arm's mean plus a
  * deviation, and with no figure to go by the group must wait. Alone it is reckoned at the mean, and gets the doubt.

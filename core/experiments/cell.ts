@@ -46,3 +46,12 @@ export function settle(cell: Cell, run: Run, { halt, clock }: ExperimentStatus):
 export function failedByInfrastructure({ standing, assisted }: Result): boolean {
   return standing === 'errored' || (standing === 'partial' && !assisted.includes('operator'));
 }
+
+/** Whether an operator's retry drops work that the operator could have seen go badly, and so picks among tries. */
+export function isSecondChance(
+  { result }: Pick<Cell, 'result'>,
+  { afresh, stateful }: { afresh: boolean; stateful: boolean },
+): boolean {
+  if (!result || result.turns === 0) return false;
+  return afresh || (result.standing === 'cancelled' && (stateful || result.assisted.includes('operator')));
+}

@@ -27,7 +27,8 @@ export function planGrid({ tasks, arms, repeats, seed, earlyStopping }: Grid, ea
     return Array.from({ length: repeats - had }, (_, index) => {
       const repeat = had + index + 1;
       const round = earlyStopping ? Number(had === 0) : repeat;
-      return { task, repeat, round, lot: hashOf(['order', seed, task, round]) };
+      // Added repeats keep the order in which early stopping looks at their tasks.
+      return { task, repeat, round, lot: hashOf(['order', seed, task, earlyStopping ? 1 : repeat]) };
     });
   });
   groups.sort((a, b) => a.round - b.round || Number(a.lot > b.lot) - Number(a.lot < b.lot));

@@ -24,6 +24,11 @@ export function lookAhead({ concurrency, arms }: Position['design']): number {
   return concurrency + arms.length;
 }
 
+/** Early stopping looks once for each task that is whole, and again before it ends, as a retry may undo its answer. */
+export function isTimeToLook({ halt, admitted, lookedAt }: ExperimentStatus, firstPending: Cell): boolean {
+  return halt ? halt === 'answer' && firstPending.group >= admitted : firstPending.task !== lookedAt;
+}
+
 /** What an experiment does next. */
 export function nextMoves(position: Position, now: Date): Moves {
   const { design, spent, open, waiting } = position;

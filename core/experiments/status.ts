@@ -6,7 +6,9 @@ export const experimentStateSchema = z.enum(['running', 'paused', 'finished', 'c
 export type ExperimentState = z.infer<typeof experimentStateSchema>;
 
 export const pauseSchema = z.object({
-  by: z.enum(['operator', 'provider', 'pilot']).describe('`provider` is a bad key or an exhausted quota'),
+  by: z
+    .enum(['operator', 'provider', 'pilot'])
+    .describe('`provider` is a bad key, an exhausted quota, or an arm whose runs all error'),
   reason: z.string().nullable(),
 });
 export type Pause = z.infer<typeof pauseSchema>;
@@ -26,6 +28,8 @@ export interface ExperimentStatus {
   /** Why no further group is taken up. */
   halt: Halt | null;
   looks: number;
+  /** By arm, the attempts whose work a retry did not keep, because of what an operator did. */
+  begunAgain?: { arm: string; runs: number }[];
   /** The first task that was not whole when early stopping last looked. */
   lookedAt: string | null;
   /** Wall time: what was counted before `since`, which is null while the clock stands. */

@@ -65,6 +65,16 @@ test.each([
   expect(await experimentEnded(service, id)).toMatchObject({ ledger: { scored: 4 }, retries: 0 });
 });
 
+test('an arm whose runs all error pauses the experiment once', async () => {
+  const model = await service.model(() => ({ status: 404, body: { error: { message: 'no such model' } } }));
+  const id = await submit(model, { arms: { typo: {} }, repeats: 13, retries: 0 }, 1);
+
+  const { pause } = await experimentWhen(service, id, ({ pause }) => pause);
+  expect(pause.reason).toMatch(/10 runs of arm "typo" errored.*no such model/);
+  await service.client.experiments.control(id, 'resume');
+  expect((await experimentEnded(service, id)).ledger.errored).toBe(13);
+});
+
 test('a cancelled experiment gives no verdict, and can be taken up again with no turn bought twice', async () => {
   const second = held(await solves(null));
   const model = await service.model(turns({ ...bash('true'), usage }, second));
@@ -78,7 +88,9 @@ test('a cancelled experiment gives no verdict, and can be taken up again with no
     final: false,
     gate: { passed: false },
   });
+  expect((await service.cli(['experiments', 'show', id, '--fail-on', 'lower'])).code).toBe(1);
   await expect(service.client.experiments.retry(id)).rejects.toThrow(/--cancelled/);
+  await expect(service.client.experiments.extend(id, { repeats: 1 })).rejects.toThrow(/--cancelled/);
 
   second.release();
   await service.client.experiments.retry(id, { cancelled: true });
@@ -88,6 +100,40 @@ test('a cancelled experiment gives no verdict, and can be taken up again with no
     spent: { tokens: 8000 },
   });
   expect(model.requests.filter(({ turn }) => turn === 1).length).toBe(4);
+});
+
+test('to throw away work, or to lower a cap, shows in the report', async () => {
+  const second = held(await solves(null));
+  const model = await service.model(turns({ ...bash('true'), usage }, second));
+  const { experiments } = service.client;
+  const id = await submit(model, {}, 1);
+  await until(() => model.requests.length === 4);
+  expect((await experiments.extend(id, { budget: { tokens: 50_000 } })).looks).toBe(2);
+  expect((await experiments.extend(id, { budget: { tokens: 90_000 } })).looks).toBe(2);
+  await experiments.control(id, 'cancel');
+  await experimentEnded(service, id);
+
+  second.release();
+  const { warnings } = await service.json(['experiments', 'retry', id, '--cancelled', '--afresh', '--wait']);
+  expect(model.requests.filter(({ turn }) => turn === 1).length).toBe(4);
+  expect(warnings).toContain('An operator threw away the work of 1 attempt in arm "b", which gave it second chances.');
+});
+
+test('an experiment that finished on its cap can have it raised, to retry what errored', async () => {
+  let isBroken = true;
+  const model = await service.model((request) =>
+    isBroken && request.body.temperature === 1 ? { status: 404 } : solves(request),
+  );
+  const { experiments } = service.client;
+  // With this seed the broken arm goes first.
+  const id = await submit(model, { budget: { tokens: 1000 }, retries: 0, concurrency: 1, seed: 1 }, 1);
+  await experimentEnded(service, id);
+
+  isBroken = false;
+  await expect(experiments.retry(id)).rejects.toThrow(/raise it with/);
+  await experiments.extend(id, { budget: { tokens: 5000 } });
+  await experiments.retry(id);
+  expect((await experimentEnded(service, id)).ledger.scored).toBe(2);
 });
 
 test('a cap in dollars holds across a restart, is not passed, and leaves whole pairs', async () => {

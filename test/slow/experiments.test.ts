@@ -1,11 +1,11 @@
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify as toToml } from 'smol-toml';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { stringify as toYaml } from 'yaml';
 import { experimentEnded, givesUp, solves, tasksOn, usage } from '../support/experiments.ts';
 import { bash, fileCheck, turns } from '../support/scripts.ts';
-import { serviceForFile } from '../support/service.ts';
+import { serviceForFile, TestService } from '../support/service.ts';
 
 const service = serviceForFile();
 
@@ -91,6 +91,10 @@ test('a pilot counts, forecasts, and goes on with the tasks as they were, howeve
   ]);
   expect(piloted.forecast.secondsLeft.expected).toBeGreaterThan(0);
   expect(await service.client.experiments.report(piloted.id)).toMatchObject({ final: false });
+  expect((await service.cli(['experiments', 'show', 'pilot', '--fail-on', 'not-proven'])).code).toBe(1);
+  await expect(service.client.experiments.report('pilot', { metric: 'check:solvd' })).rejects.toThrow(
+    /did you mean "check:solved"/,
+  );
 
   const one = join(file, '../tasks/one');
   writeFileSync(join(one, 'instruction.md'), 'Another task altogether.');
@@ -146,9 +150,43 @@ test('only what infrastructure ended is retried, a bounded number of times, from
   expect((await experiments.get(id)).spent.tokens).toBe(4000);
   await expect(experiments.retry(id)).rejects.toThrow(/no run that infrastructure ended/);
 
-  const exported = await service.cli(['export', cell.runs[2], '--out', 'retried']);
-  expect(exported).toMatchObject({ code: 0 });
-  expect((await service.json(['import', 'retried'])).items).toMatchObject([{ outcome: 'present' }]);
+  const exported = await service.json(['export', '--experiment', 'retries', '--out', 'retried']);
+  expect(exported.items).toHaveLength(5);
+  expect((await service.json(['import', 'retried'])).items).toMatchObject(Array(5).fill({ outcome: 'present' }));
+
+  const elsewhere = await TestService.start();
+  onTestFinished(() => elsewhere.dispose());
+  await elsewhere.json(['import', ...exported.items.map(({ id }) => join(service.scratch, 'retried', id)).reverse()]);
+  expect(await elsewhere.json(['leaderboard'])).toMatchObject({
+    runs: { valid: 3 },
+    excluded: [{ reason: 'retried', count: 2 }],
+  });
+  const compared = await elsewhere.json(['compare', `${id}/fail`, `${id}/flaky`, '--vary', 'model']);
+  expect(compared).toMatchObject({ arms: [{ mean: 0 }, { mean: 1, retries: 2 }] });
+  expect(compared.warnings).toContainEqual(expect.stringContaining('ran elsewhere'));
+});
+
+test('a grader that returns 2, -1, NaN or nothing earns nothing, and is not asked again', async () => {
+  const rewards = ['2', '-1', 'NaN', '', '1'];
+  const checks = rewards.map((reward, at) => ({
+    id: `r${at}`,
+    kind: 'reward',
+    run: `echo '${reward}' >/logs/verifier/reward.txt`,
+  }));
+  const { experiments } = service.client;
+  const { id } = await experiments.submit({
+    name: 'range',
+    tasks: [await service.task({ checks })],
+    arms: { idle: { agent: 'nothing' } },
+  });
+
+  expect(await experimentEnded(service, id)).toMatchObject({ ledger: { scored: 1 }, retries: 0 });
+  expect((await experiments.report(id)).arms[0].mean).toBe(0.2);
+  const [run] = (await service.client.runs({ experiment: id })).items;
+  const causes = ['is 2, outside 0 to 1', 'is -1, outside 0 to 1', 'is not a number', 'is empty'];
+  expect(run.checks.slice(0, 4)).toMatchObject(
+    causes.map((cause) => ({ status: 'FAIL', earned: 0, detail: expect.stringContaining(cause) })),
+  );
 });
 
 test('early stopping ends an experiment that has its answer, and the ledger still adds up', async () => {

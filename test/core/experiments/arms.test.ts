@@ -41,6 +41,12 @@ test('harness_effect gives the four harnesses one budget', () => {
   );
 });
 
+test('a default plan goes only to the harnesses that make one', () => {
+  const plan = { source: 'reference' };
+  const made = arms({ template: 'harness_effect', defaults: { model: 'p/m', plan } });
+  expect(Object.values(made).map((arm) => arm.plan)).toEqual([undefined, undefined, plan, plan]);
+});
+
 test('model_ab and agent_ab make an arm of each value', () => {
   expect(arms({ template: 'model_ab', models: ['p/a', 'p/b'] })).toMatchObject({
     'p/a': { model: 'p/a' },
@@ -60,6 +66,7 @@ test.each([
   [{ arms: JSON.parse('{"__proto__": {}, "b": {}}') }, /an arm named "__proto__"/],
   [{ arms: { 100: {}, 50: {} } }, /baseline: name it/],
   [{ arms: { current: {} }, baseline: 'curent' }, /did you mean "current"/],
+  [{ arms: { a: {} }, defaults: { plan: { granularity: 'fine' } } }, /defaults.plan: no arm makes one/],
   [{ models: ['p/a', 'p/b'] }, /template model_ab/],
   [{ template: 'model_ab', models: ['p/a', 'p/a'] }, /two or more, each of them once/],
   [

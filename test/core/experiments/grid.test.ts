@@ -44,6 +44,12 @@ test('early stopping takes whole tasks', () => {
   expect(tasks).toEqual([...new Set(tasks)].flatMap((task) => Array(6).fill(task)));
 });
 
+test('repeats that are added to an experiment that stops early make its tasks whole in their first order', () => {
+  const grid = gridOf({ tasks: 8, arms: 2, repeats: 1, earlyStopping: true });
+  const orderOf = (slots) => slots.map(({ task }) => task);
+  expect(orderOf(planGrid({ ...grid, repeats: 2 }, grid))).toEqual(orderOf(planGrid(grid)));
+});
+
 test("no two repeats share a seed, and the experiment's seed moves them all", () => {
   const seeds = (seed: number) =>
     ['a', 'b'].flatMap((task) => [1, 2, 3].map((repeat) => seedOf(seed, { task, repeat })));

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { forecastOf } from '../../../core/experiments/forecast.ts';
 import { planGrid } from '../../../core/experiments/grid.ts';
-import { lookAhead, nextMoves } from '../../../core/experiments/moves.ts';
+import { isTimeToLook, lookAhead, nextMoves } from '../../../core/experiments/moves.ts';
 import { initialExperimentStatus, obey, wallSecondsOf } from '../../../core/experiments/status.ts';
 
 const at = (seconds: number) => new Date(seconds * 1000);
@@ -117,4 +117,15 @@ test("a forecast reckons each arm's runs by that arm's, and needs one of each", 
     finishAt: at(240).toISOString(),
   });
   expect(forecast(scored('0', 1))).toEqual({ usd: null, tokens: null, secondsLeft: null, finishAt: null });
+});
+
+test('early stopping looks at each whole task once, and checks its answer when the runs that it took up have ended', () => {
+  const status = { halt: null, admitted: 4, lookedAt: 'seen' };
+  const looks = (halt, task: string, group: number) => isTimeToLook({ ...status, halt }, { task, group });
+  expect([looks(null, 'seen', 3), looks(null, 'next', 3)]).toEqual([false, true]);
+  expect([looks('answer', 'next', 3), looks('answer', 'seen', 4), looks('usd', 'next', 4)]).toEqual([
+    false,
+    true,
+    false,
+  ]);
 });
