@@ -3,6 +3,7 @@ import { type Evidence, pValue } from '../statistics/evidence.ts';
 import { type Corrected, holm, lookPenalty } from '../statistics/multiplicity.ts';
 import { differenceOf, meanDifference, type Pair, spreadOf, valuesOf } from '../statistics/pairs.ts';
 import { type Sampling, signFlipTest, stratifiedTest } from '../statistics/permutation.ts';
+import { boundsFromRange } from '../statistics/small-designs.ts';
 import { type Bounds, clamp, extent } from '../statistics/summaries.ts';
 import { widenAcrossTasks, widenWithinTasks } from '../statistics/ties.ts';
 import type { Analysis } from './options.ts';
@@ -70,11 +71,12 @@ function boundsOf(evidence: Evidence, pairs: readonly Pair[], { alpha }: Correct
   const { range } = analysis;
   if (!range && spreadOf(pairs) === 0) return [-Infinity, Infinity];
   const tail = alpha / sides;
-  const widen = { acrossTasks: widenAcrossTasks, withinTasks: widenWithinTasks, sequential: null }[
-    testFor(pairs.length)
-  ];
+  const test = testFor(pairs.length);
+  const widen = { acrossTasks: widenAcrossTasks, withinTasks: widenWithinTasks, sequential: null }[test];
   const inverted = evidence.bounds(tail);
-  const [low, high] = widen?.(inverted, pairs, range ?? extent(pairs.flatMap(valuesOf)), tail) ?? inverted;
+  const limited =
+    range && !inverted.some(Number.isFinite) ? boundsFromRange(pairs, range, tail, test === 'withinTasks') : inverted;
+  const [low, high] = widen?.(limited, pairs, range ?? extent(pairs.flatMap(valuesOf)), tail) ?? inverted;
   const width = range ? range[1] - range[0] : Infinity;
   const estimate = meanDifference(pairs);
   return [

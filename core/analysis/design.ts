@@ -29,7 +29,8 @@ export function designPower(
     range && detects(1) ? (Math.ceil(1000 * boundary(detects, 1, 0)) * (range[1] - range[0])) / 1000 : null;
   const { size } = scaleWords(range);
   const warnings = [
-    !canReachSignificance(design) && unreachable(design, testFor),
+    !canReachSignificance(design) &&
+      `This design cannot reach significance, whatever the runs show. ${leastDesignWords(design, testFor)}`,
     detectable !== null &&
       minEffect !== undefined &&
       detectable > minEffect &&
@@ -41,9 +42,10 @@ export function designPower(
   return { detectable, decidedBy, warnings: warnings.filter((warning) => typeof warning === 'string') };
 }
 
-function unreachable(design: Design, testFor: (tasks: number) => Design['test']): string {
+/** For a design that cannot reach significance: the smallest that can. */
+export function leastDesignWords(design: Design, testFor: (tasks: number) => Design['test']): string {
   const tasks = leastEnough((tasks) => canReachSignificance({ ...design, tasks, test: testFor(tasks) }), 1000);
   const repeats = leastEnough((repeats) => canReachSignificance({ ...design, repeats }), 1000);
   const ways = [tasks && count(tasks, 'task'), repeats && count(repeats, 'repeat')].filter(Boolean);
-  return `This design cannot reach significance, whatever the runs show. It takes at least ${ways.join(' or ')}.`;
+  return `It takes at least ${ways.join(' or ')}.`;
 }

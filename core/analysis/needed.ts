@@ -26,7 +26,8 @@ export function neededFor(pairs: readonly Pair[], { analysis, yesNo }: Findings)
   if (isEnough(0, 0)) return { minEffect, moreTasks: 0, moreRepeats: 0 };
   return {
     minEffect,
-    moreTasks: leastEnough((more) => isEnough(more, 0), mostTasks),
+    // One task says nothing of how the effect varies from task to task.
+    moreTasks: pairs.length === 1 ? null : leastEnough((more) => isEnough(more, 0), mostTasks),
     moreRepeats: leastEnough((more) => isEnough(0, more), mostRepeats),
   };
 }
@@ -40,9 +41,15 @@ function noiseOf(pairs: readonly Pair[], repeats: number, yesNo: boolean, leastV
   const freedom = sum(cells.map((values) => values.length - 1));
   const total = variance(pairs.map(differenceOf));
   const seen = freedom > 0 ? (2 * sum(cells.map((values) => (values.length - 1) * variance(values)))) / freedom : total;
+  const betweenRuns = yesNo ? withCoinTosses(seen, freedom || pairs.length - 1) : seen;
   return {
     betweenTasks: Math.max(0, total - seen / repeats),
-    betweenRuns: yesNo || seen + total === 0 ? Math.max(seen, leastVariance) : seen,
+    betweenRuns: yesNo || seen + total === 0 ? Math.max(betweenRuns, leastVariance) : betweenRuns,
     step: Number(yesNo),
   };
+}
+
+/** A few yes/no runs often agree by luck, so their variance is pooled with that of two tosses of a coin in each arm. */
+function withCoinTosses(variance: number, freedom: number): number {
+  return (freedom * variance + 2 * 0.5) / (freedom + 2);
 }

@@ -4,6 +4,7 @@ import { canReachSignificance } from '../statistics/power.ts';
 import { extent, sum } from '../statistics/summaries.ts';
 import { passesOf } from './arm-report.ts';
 import { isMissing } from './cases.ts';
+import { leastDesignWords } from './design.ts';
 import { cellOf, type Findings, pairsOf, type TaskPair } from './grid.ts';
 import type { Comparison } from './report.ts';
 import { rulesOf } from './rules.ts';
@@ -36,12 +37,13 @@ export function warningsOf(comparisons: readonly Comparison[], findings: Finding
 
 function comparisonWarnings(comparison: Comparison, index: number, { analysis, judged }: Findings): (string | false)[] {
   const { arm, baseline, verdict, cases, decidedBy: test, tasks, p } = comparison;
-  const { alpha, sides } = rulesOf(analysis);
+  const { alpha, sides, testFor } = rulesOf(analysis);
   const pairs = pairsOf(judged, index);
   if (tasks === 0) return [];
   const unshared =
     judged.filter((row) => [0, index].some((side) => cellOf(row, side).values.length > 0)).length - tasks;
   const [, repeats] = extent(pairs.flatMap((pair) => [pair.arm.length, pair.baseline.length]));
+  const design = { test, tasks, repeats, tail: alpha / sides, width: 1 };
   const isFragile = cases && { higher: cases.worst <= 0, lower: cases.best >= 0, inconclusive: false }[verdict];
   const carriers = carriersOf(
     pairs,
@@ -50,8 +52,8 @@ function comparisonWarnings(comparison: Comparison, index: number, { analysis, j
   return [
     unshared > 0 &&
       `${arm} against ${baseline} leaves out ${count(unshared, 'task')} that only one of them has a score for.`,
-    !canReachSignificance({ test, tasks, repeats, tail: alpha / sides, width: 1 }) &&
-      `${arm} against ${baseline} had too few ${test === 'withinTasks' ? 'runs' : 'tasks'} to reach significance, whatever they showed.`,
+    !canReachSignificance(design) &&
+      `${arm} against ${baseline} had too few ${test === 'withinTasks' ? 'runs' : 'tasks'} to reach significance, whatever they showed. ${leastDesignWords(design, testFor)}`,
     Boolean(isFragile) && `The runs with no score could undo the difference between ${arm} and ${baseline}.`,
     carriers.length > 0 &&
       `${carriers.length > 1 ? 'Two tasks carry' : 'One task carries'} the whole difference between ${arm} and ${baseline}: ${carriers.join(' and ')}.`,
