@@ -3,11 +3,12 @@ import { isTighter, reachedCap } from '../core/experiments/caps.ts';
 import { type Cell, failedByInfrastructure, isSecondChance } from '../core/experiments/cell.ts';
 import { checkDesign, type Design, requireRoomFor } from '../core/experiments/design.ts';
 import { planGrid } from '../core/experiments/grid.ts';
+import { lookAhead, nextMoves } from '../core/experiments/moves.ts';
 import type { Extension, Retry } from '../core/experiments/spec.ts';
 import { changeStatus, type ExperimentRecord, isCap } from '../core/experiments/status.ts';
 import { refuse } from '../core/experiments/templates.ts';
 import { quote } from '../core/parse.ts';
-import { cellsThatAre, insertCells, saveCell, spentBy } from '../db/cells.ts';
+import { cellsThatAre, insertCells, saveCell, spentBy, tallyCells, waitingCells } from '../db/cells.ts';
 import type { Database } from '../db/database.ts';
 import { getBlueprint, insertBlueprints, withExperiment } from '../db/experiments.ts';
 import { drawBlueprints, findTasks } from './plan-experiment.ts';
@@ -60,6 +61,11 @@ export async function extendExperiment(
   const { repeats = 0, tasks: names = [], budget = {} } = extension;
   if (repeats + names.length + Object.keys(budget).length === 0)
     throw new InputError('say what to add: repeats, tasks or a new budget');
+  const unpriced = budget.usd !== undefined && known.design.arms.find(({ priced }) => !priced);
+  if (unpriced) {
+    const cause = `a model of arm ${quote(unpriced.name)} had no price at submission, when prices were frozen`;
+    refuse('budget.usd', `${cause}; cap tokens instead`);
+  }
   requireRoomFor(
     known.design.tasks.length + new Set(names).size,
     known.design.arms.length,
@@ -98,7 +104,19 @@ export async function extendExperiment(
     const isLook = slots.length > 0 || status.endedAt !== null || isTighter(design.budget, earlier.budget);
     const looks = status.looks + Number(isLook);
     experiment.status = changeStatus(status, { looks, halt: null, lookedAt: null, endedAt: null }, new Date());
+    if (status.endedAt) await requireNextRun(tx, experiment);
   });
+}
+
+/** An experiment that its cap ended again at once would have paid a look for no run. */
+async function requireNextRun(tx: Database, experiment: ExperimentRecord): Promise<void> {
+  const { id, design } = experiment;
+  const spent = await spentBy(tx, experiment);
+  const [tallies, waiting] = [await tallyCells(tx, experiment), await waitingCells(tx, id, lookAhead(design))];
+  const { halt } = nextMoves({ ...experiment, tallies, spent, open: [], waiting }, new Date()).status;
+  if (!isCap(halt)) return;
+  const problem = `has spent ${spent[halt]} of budget.${halt} (${design.budget[halt]}), and one more run of each arm would not fit`;
+  throw new ConflictError(`experiment ${id} ${problem}; give a higher cap, with --budget ${halt}=AMOUNT`);
 }
 
 /** New tasks are resolved today, so each arm must still resolve as it did, or one arm would hold two set-ups. */

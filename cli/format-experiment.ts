@@ -34,15 +34,22 @@ function formatState({ state, pause, stopReason }: Experiment): string {
   return detail ? `${state}, ${detail}` : state;
 }
 
+function secondsToCap(
+  { wallSeconds = Number.POSITIVE_INFINITY }: Design['budget'],
+  spent: Experiment['spent'],
+): number {
+  return Math.max(0, wallSeconds - spent.wallSeconds);
+}
+
 export function progressLine(experiment: Experiment): string {
-  const { ledger, running, forecast, state } = experiment;
+  const { ledger, running, forecast, state, design, spent } = experiment;
   const ended = ledger.planned - ledger.pending;
   const filled = Math.floor((barWidth * ended) / ledger.planned);
   const failed = ledger.errored + ledger.partial;
-  const left = forecast?.secondsLeft?.expected;
+  const left = forecast?.secondsLeft && Math.min(forecast.secondsLeft.expected, secondsToCap(design.budget, spent));
   return [
     `${'█'.repeat(filled)}${'░'.repeat(barWidth - filled)} ${ended}/${ledger.planned}`,
-    state === 'running' && left !== undefined && `about ${formatDuration(left)} left`,
+    state === 'running' && typeof left === 'number' && `about ${formatDuration(left)} left`,
     formatSpent(experiment),
     state === 'running' ? `${running} running` : formatState(experiment),
     failed > 0 && `${failed} not scored`,
@@ -78,7 +85,7 @@ export function formatExperiment(experiment: Experiment): string {
   return `${table(rows)}\n\nNext: proctor ${next}`;
 }
 
-function forecastRows({ forecast, design: { budget } }: Experiment): string[][] {
+function forecastRows({ forecast, spent, design: { budget } }: Experiment): string[][] {
   if (!forecast) return [];
   const row = (
     title: string,
@@ -94,7 +101,7 @@ function forecastRows({ forecast, design: { budget } }: Experiment): string[][] 
   return [
     ...row('Cost in all', forecast.usd, dollars, budget.usd),
     ...row('Tokens in all', forecast.tokens, whole, budget.tokens),
-    ...row('Time left', forecast.secondsLeft, formatDuration),
+    ...row('Time left', forecast.secondsLeft, formatDuration, secondsToCap(budget, spent)),
     ...(forecast.finishAt ? [['Would end', `${new Date(forecast.finishAt).toLocaleString()}, going on from now`]] : []),
   ];
 }

@@ -42,12 +42,12 @@ export async function attendExperiment(
   if (experiment.pause) print(experiment, formatExperiment);
   else await printReport(await follower.ask(({ experiments }) => experiments.report(id, reading)), flags);
 
-  const { pause, state, ledger, design } = experiment;
+  const { pause, ledger } = experiment;
   if (pause?.by === 'provider' || (ledger.scored === 0 && ledger.errored > 0)) {
     process.exitCode = exitCodes.infrastructure;
-  } else if (pause ? flags.failOn : state === 'cancelled' && (flags.failOn ?? design.failOn)) {
+  } else if (pause && flags.failOn) {
     // A job that waited for a verdict must not pass without one.
-    note(`The gate failed: the experiment is ${state}, and has no verdict.`);
+    note('The gate failed: the experiment is paused, and has no verdict.');
     process.exitCode = exitCodes.gate;
   }
 }

@@ -9,12 +9,12 @@ import { lendKeys } from '../lend-keys.ts';
 import { number } from '../numbers.ts';
 import { printDocument } from '../print-document.ts';
 import { addReportOptions, analysisOptionsOf, printReport, type ReportFlags } from '../print-report.ts';
+import { collect } from '../spec-options.ts';
 
 type Flags = ReportFlags &
   Omit<ComparisonRequest, 'baseline' | 'candidate' | 'tasks'> & { task?: string[]; plans?: boolean; model?: string };
 
 const setForms = 'RUN[,RUN...], EXPERIMENT/ARM, setup:HASH or key:HASH';
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export function addCompare(program: Command): void {
   const command = program

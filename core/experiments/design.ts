@@ -64,7 +64,7 @@ export function requireRoomFor(tasks: number, arms: number, repeats: number): vo
 
 /** Refuses what could only be found out after the money is spent. `tasks` are those that are new to the design. */
 export function checkDesign(design: Design, tasks: readonly Task[]): void {
-  const { arms, budget, repeats, k = 1, metric = 'score', earlyStopping, decideBy } = design;
+  const { arms, budget, repeats, k = 1, metric = 'score', earlyStopping, decideBy, failOn } = design;
   const names = design.tasks.map(({ name }) => name).sort();
   const twice = names.find((name, index) => name === names[index + 1]);
   if (twice) refuse('tasks', `two different tasks are named ${quote(twice)}; give one another [task] name`);
@@ -75,6 +75,7 @@ export function checkDesign(design: Design, tasks: readonly Task[]): void {
   }
   if (k > repeats) refuse('k', `pass@${k} needs at least ${k} repeats, and there are ${repeats}`);
   if (earlyStopping && arms.length < 2) refuse('earlyStopping', 'it needs two arms to compare');
+  if (failOn && arms.length < 2) refuse('failOn', 'it needs two arms to compare');
   if (earlyStopping && decideBy) refuse('decideBy', 'early stopping has a test of its own; leave one of them out');
   if (earlyStopping && !rangeOf(metric)) refuse('earlyStopping', `it needs a metric from 0 to 1, and ${metric} is not`);
   if (tasks.length === design.tasks.length && !tasks.some((task) => hasMetric(task, metric)))

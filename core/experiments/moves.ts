@@ -36,7 +36,10 @@ export function nextMoves(position: Position, now: Date): Moves {
   const end = (halt: ExperimentStatus['halt']): Moves => {
     // Having nothing left to run is no halt, however much was spent.
     const reason = waiting.length > 0 || halt === 'cancelled' ? halt : null;
-    return { status: change({ halt: reason, pause: null, endedAt: now.toISOString() }), start: [], stopsRuns: false };
+    // A pilot that took in every run must not pause those that are added later.
+    const pilot = waiting.length > 0 ? position.status.pilot : null;
+    const status = change({ halt: reason, pause: null, pilot, endedAt: now.toISOString() });
+    return { status, start: [], stopsRuns: false };
   };
 
   const { halt, pause, pilot } = position.status;

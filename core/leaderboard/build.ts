@@ -1,6 +1,8 @@
 import { type Attempt, isRegrade, lastAttempts } from '../comparison/attempts.ts';
 import { groupBy } from '../comparison/group-by.ts';
 import { oldestFirst, type RunSummary } from '../comparison/run-summary.ts';
+import { NotFoundError } from '../errors.ts';
+import { quote, suggest } from '../parse.ts';
 import { exclusionsOf } from './exclusions.ts';
 import { groupOf, isValid, ranked } from './groups.ts';
 import { describeSetups, warningsAbout } from './setups.ts';
@@ -21,6 +23,7 @@ export function buildLeaderboard(
   query: LeaderboardQuery = {},
 ): Leaderboard {
   const { rankBy = 'composite', agent: agents = [] } = query;
+  refuseUnknownAgents(agents, found);
   const runs = oldestFirst(agents.length > 0 ? found.filter(({ agent }) => agents.includes(agent)) : found);
   // Or a task's own solution would head every board, and its attacks would choose the shared tasks.
   const isEntered = (run: RunSummary): boolean => !isRegrade(run) && (!run.isValidation || agents.length > 0);
@@ -41,6 +44,14 @@ export function buildLeaderboard(
     excluded,
     warnings: warningsAbout(valid),
   };
+}
+
+/** A misspelt name would otherwise read as a board that the agent did not reach. */
+function refuseUnknownAgents(agents: readonly string[], runs: readonly RunSummary[]): void {
+  const known = [...new Set(runs.map(({ agent }) => agent))];
+  const unknown = agents.find((agent) => !known.includes(agent));
+  if (unknown !== undefined && known.length > 0)
+    throw new NotFoundError(`none of these runs has the agent ${quote(unknown)}; ${suggest(unknown, known)}`);
 }
 
 function boardOf(attempts: readonly Attempt[], rankBy: ScoreName): TaskBoard[] {

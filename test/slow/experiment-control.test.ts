@@ -88,7 +88,8 @@ test('a cancelled experiment gives no verdict, and can be taken up again with no
     final: false,
     gate: { passed: false },
   });
-  expect((await service.cli(['experiments', 'show', id, '--fail-on', 'lower'])).code).toBe(1);
+  for (const command of [['experiments', 'show'], ['report']])
+    expect((await service.cli([...command, id, '--fail-on', 'lower'])).code).toBe(1);
   await expect(service.client.experiments.retry(id)).rejects.toThrow(/--cancelled/);
   await expect(service.client.experiments.extend(id, { repeats: 1 })).rejects.toThrow(/--cancelled/);
 
@@ -152,6 +153,10 @@ test('a cap in dollars holds across a restart, is not passed, and leaves whole p
     ledger: { scored: 6, cancelled: 6 },
   });
   expect(await service.client.experiments.report(id)).toMatchObject({ final: true, arms: [{ n: 3 }, { n: 3 }] });
+
+  for (const tooLittle of [{ repeats: 1 }, { budget: { usd: 7.5 } }])
+    await expect(service.client.experiments.extend(id, tooLittle)).rejects.toThrow(/each arm would not fit/);
+  expect(await service.client.experiments.get(id)).toEqual(ended);
 });
 
 test('a run that would spend past the cap is stopped, its partner does not count, and a higher cap takes both up', async () => {

@@ -43,7 +43,7 @@ test('a file ends in a verdict and a gate, from independent runs whose seeds the
     gate: { passed: false },
   });
   const seedsOf = ({ requests }) => requests.map(({ body }) => body.seed).sort();
-  expect(new Set(seedsOf(current)).size).toBe(6);
+  expect([current.requests.length, new Set(seedsOf(current)).size]).toEqual([6, 6]);
   expect(seedsOf(candidate)).toEqual(seedsOf(current));
 
   const runs = (await service.client.runs({ experiment: report.id })).items;
@@ -226,9 +226,11 @@ test('a submission is refused whole, or is made once for its key', async () => {
   );
   await expect(experiments.submit({ ...spec, repeats: 30_000 })).rejects.toThrow(/60000 runs; the most is 50000/);
   await expect(experiments.submit({ ...spec, k: 2 })).rejects.toThrow(/pass@2 needs at least 2 repeats/);
+  await expect(experiments.submit({ ...spec, arms: { a: spec.arms.a }, failOn: 'lower' })).rejects.toThrow(/two arms/);
   const [first, second] = await Promise.all([post(spec), post(spec)]);
   expect(second.id).toBe(first.id);
   expect(await post({ ...spec, arms: { b: spec.arms.b, a: spec.arms.a } })).toMatchObject({ status: 409 });
   expect((await experiments.list({ name: 'once' })).items.length).toBe(1);
   await experimentEnded(service, first.id);
+  await expect(experiments.extend(first.id, { budget: { usd: 1 } })).rejects.toThrow(/frozen; cap tokens instead/);
 });

@@ -80,7 +80,7 @@ test('a pilot pauses after its groups, unless they are all that there is', () =>
   });
   expect(play(designOf({}), { pilot: 10 })).toMatchObject({
     done: { length: 20 },
-    status: { pause: null, halt: null },
+    status: { pause: null, halt: null, pilot: null },
   });
 });
 

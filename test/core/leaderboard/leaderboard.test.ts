@@ -208,3 +208,9 @@ test('the runs that validate made are ranked only when their agent is asked for'
   expect(boardOf(runs)).toMatchObject({ runs: { total: 3, valid: 1 }, excluded: [{ reason: 'validation', count: 2 }] });
   expect(boardOf(runs, { agent: ['reference'] }).runs.valid).toBe(3);
 });
+
+test('an agent that no run has is refused, and not left off the board', () => {
+  expect(() => boardOf([several('PP')], { agent: ['reference', 'refrence'] })).toThrow(
+    'none of these runs has the agent "refrence"; did you mean "reference"?',
+  );
+});

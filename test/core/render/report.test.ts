@@ -74,3 +74,13 @@ test('figures keep the digits that say something', () => {
   expect([0.00001, 0.748, null].map(pValue)).toEqual(['<0.0001', '0.7480', null]);
   expect([-0.00001, 0.11].map(scaleOf({ range: [0, 1] }).difference)).toEqual(['0.0 points', '+11.0 points']);
 });
+
+test.each(['lower', 'not-proven'])('the gate %s passes only with a verdict', (failOn) => {
+  const better = { old: Array(10).fill(0), new: Array(10).fill(1) };
+  const gates = [
+    reportOf(better, { failOn }),
+    reportOf(better, { failOn, complete: false }),
+    reportOf({ new: better.new }, { failOn }),
+  ].map(({ gate }) => gate.passed);
+  expect(gates).toEqual([true, false, false]);
+});
