@@ -1,8 +1,9 @@
 import { textOf, toolCallsOf } from '../core/conversation.ts';
 import type { EventOf, RunEvent } from '../core/events.ts';
 import { sessionIds } from '../core/harness/assignment.ts';
+import { count } from '../core/render/figures.ts';
 import { describeToolCall } from '../core/tools.ts';
-import { counted, formatScore } from './format-run.ts';
+import { formatScore } from './format-run.ts';
 
 /** An event in a few words. The text is the agent's and the task's, so it still has to be made safe. */
 export function describeEvent(event: RunEvent): string {
@@ -42,7 +43,7 @@ export function describeEvent(event: RunEvent): string {
     case 'restored':
       return 'restored the last snapshot in a new sandbox';
     case 'session_assigned':
-      return `session ${event.session} has ${counted(event.budget.turns ?? 0, 'turn')}`;
+      return `session ${event.session} has ${count(event.budget.turns ?? 0, 'turn')}`;
     case 'session_started':
       return `session ${event.session} started`;
     case 'reply':
@@ -66,7 +67,7 @@ export function describeEvent(event: RunEvent): string {
     case 'forked':
       return `forked from ${event.run} after turn ${event.turn}`;
     case 'regrading':
-      return `grading ${counted(event.others.length, 'snapshot')}`;
+      return `grading ${count(event.others.length, 'snapshot')}`;
     case 'waiting':
       return `trying again in ${Number(event.seconds.toFixed(1))} s: ${event.message}`;
     case 'session_ended':

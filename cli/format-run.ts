@@ -1,15 +1,12 @@
 import type { Spend } from '../core/budget.ts';
 import type { CheckChange } from '../core/regrade.ts';
+import { count } from '../core/render/figures.ts';
 import type { Run } from '../core/run.ts';
 import type { Score } from '../core/score.ts';
 import type { Usage } from '../core/usage.ts';
 import { oneLine, table } from './output.ts';
 
 const round = (value: number, digits = 2): number => Number(value.toFixed(digits));
-
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
-}
 
 /** Rounded down, so that a run which missed something never reads as 100%. */
 export function formatPercent(percent: number): string {
@@ -65,7 +62,7 @@ export function formatRun(run: Run): string {
     ['pipeline', pipelineOf(run)],
     ['sandbox', formatSandbox(run)],
     ['state', run.endedAt ? run.state : `${run.state}, in ${run.phase}`],
-    ['restarted', run.restarts > 0 && counted(run.restarts, 'time')],
+    ['restarted', run.restarts > 0 && count(run.restarts, 'time')],
     ['paused', run.pauseReason ?? (run.pauseAfterTask && run.state !== 'paused' && 'after the running subtask')],
     ['waiting', run.waiting?.message ?? null],
     ['stopped', run.stopReason && `${run.stopReason}: ${oneLine(run.stopDetail ?? '', 300)}`],
@@ -76,11 +73,11 @@ export function formatRun(run: Run): string {
     [
       'compaction',
       compaction.freedTokens > 0 &&
-        `freed ${counted(compaction.freedTokens, 'token')} in ${round(compaction.seconds, 1)} s`,
+        `freed ${count(compaction.freedTokens, 'token')} in ${round(compaction.seconds, 1)} s`,
     ],
     [
       'usage',
-      `${counted(usage.turns, 'turn')} · ${formatSpend(usage, run.spent)} · ${round(usage.workingSeconds, 1)} s working`,
+      `${count(usage.turns, 'turn')} · ${formatSpend(usage, run.spent)} · ${round(usage.workingSeconds, 1)} s working`,
     ],
     ['score', run.endedAt && formatScore(score)],
     ['unassisted', typeof score?.unassisted === 'number' && `${formatPercent(score.unassisted)} before the rescue`],
@@ -119,7 +116,7 @@ function pipelineOf({ plan, sessions, checkpoints, checks, score, assisted }: Ru
 function judgeOf({ provenance: { judge }, checkpoints: { total, offTrack } }: Run): string | false {
   if (!judge || total === 0) return false;
   const model = `${judge.provider}/${judge.model}${judge.scripted ? ' (scripted)' : ''}`;
-  return `${model}: ${counted(total, 'checkpoint')}, ${offTrack} off track`;
+  return `${model}: ${count(total, 'checkpoint')}, ${offTrack} off track`;
 }
 
 function formatChanges(changes: CheckChange[]): string {

@@ -1,13 +1,14 @@
+import { count } from '../core/render/figures.ts';
 import type { Finding, Validation } from '../core/validation/report.ts';
-import { counted, formatPercent } from './format-run.ts';
+import { formatPercent } from './format-run.ts';
 import { oneLine, table } from './output.ts';
 
 export function formatValidations(items: Validation[]): string {
   const tally = (['valid', 'invalid', 'unknown', 'refused'] as const).flatMap((verdict) => {
-    const count = items.filter((item) => item.verdict === verdict).length;
-    return count > 0 ? `${count} ${verdict}` : [];
+    const tasks = items.filter((item) => item.verdict === verdict).length;
+    return tasks > 0 ? `${tasks} ${verdict}` : [];
   });
-  const total = items.length > 1 ? [`${counted(items.length, 'task')}: ${tally.join(', ')}`] : [];
+  const total = items.length > 1 ? [`${count(items.length, 'task')}: ${tally.join(', ')}`] : [];
   return [...items.map(formatValidation), ...total].join('\n\n');
 }
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { CheckRecord, CheckStatus } from './check.ts';
+import { sum } from './statistics/summaries.ts';
 
 export const scoreSchema = z
   .object({
@@ -69,10 +70,6 @@ export function score(
     passed: whole ? records.every((record) => record.earned === record.weight) : null,
     unassisted: null,
   };
-}
-
-function sum(values: number[]): number {
-  return values.reduce((total, value) => total + value, 0);
 }
 
 /** Drops the noise of binary fractions, so that 0.1 + 0.2 reads as 0.3. */

@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
 import { InputError } from '../../core/errors.ts';
 import { quote } from '../../core/parse.ts';
+import { count } from '../../core/render/figures.ts';
 import { type Prediction, parsePredictions } from '../../core/swe-bench/prediction.ts';
 import { type Resolution, type Tally, tallyOf } from '../../core/swe-bench/resolution.ts';
 import { connect } from '../connect.ts';
-import { counted, formatPercent } from '../format-run.ts';
+import { formatPercent } from '../format-run.ts';
 import { awaitGrading, findInstances, startGrading } from '../grade-predictions.ts';
 import { exitCodes, note, oneLine, print, table, toJson } from '../output.ts';
 import { readRows } from '../row-files.ts';
@@ -38,8 +39,7 @@ async function grade(file: string, given: string[], options: { again?: boolean; 
   if (unknown.length === predictions.size) {
     throw new InputError(`${file}: none of its ids, such as ${example}, is the name of one of the tasks`);
   }
-  if (unknown.length > 0)
-    note(`Leaving out ${counted(unknown.length, 'prediction')} with no task, such as ${example}.`);
+  if (unknown.length > 0) note(`Leaving out ${count(unknown.length, 'prediction')} with no task, such as ${example}.`);
 
   process.once('SIGINT', () => {
     note('\nDetached. The runs go on, and the same command without --again picks them up.');
@@ -54,8 +54,8 @@ async function grade(file: string, given: string[], options: { again?: boolean; 
 
 function formatTally({ total, resolved, outcomes, items }: Tally): string {
   const rows = items.map(({ instanceId, outcome, run, detail }) => [instanceId, outcome, run ?? '', oneLine(detail)]);
-  const rest = Object.entries(outcomes).flatMap(([outcome, count]) =>
-    count > 0 && outcome !== 'resolved' ? `, ${count} ${outcome}` : [],
+  const rest = Object.entries(outcomes).flatMap(([outcome, runs]) =>
+    runs > 0 && outcome !== 'resolved' ? `, ${runs} ${outcome}` : [],
   );
   const summary = `Resolved ${resolved} of ${total} (${formatPercent((100 * resolved) / total)})${rest.join('')}.`;
   return `${table([['INSTANCE', 'OUTCOME', 'RUN', 'DETAIL'], ...rows])}\n\n${summary}`;

@@ -4,12 +4,12 @@ import { stringify } from 'smol-toml';
 import { InputError } from '../../core/errors.ts';
 import { globMatcher } from '../../core/globs.ts';
 import { quote } from '../../core/parse.ts';
+import { count } from '../../core/render/figures.ts';
 import { idOf, parseInstance } from '../../core/swe-bench/instance.ts';
 import { type ImportOptions, taskOf } from '../../core/swe-bench/instance-task.ts';
 import { checkPlaceholders } from '../../core/swe-bench/placeholders.ts';
 import type { Row } from '../../core/swe-bench/rows.ts';
 import { parseTaskFile } from '../../core/tasks/task-file.ts';
-import { counted } from '../format-run.ts';
 import { number } from '../numbers.ts';
 import { exitCodes, note, print, safe } from '../output.ts';
 import { readRows } from '../row-files.ts';
@@ -60,7 +60,7 @@ async function importFiles(files: string[], given: Options): Promise<void> {
       note(`Refused: ${error.message}`);
     }
   }
-  const summary = `Imported ${items.length} of ${counted(rows.length, 'instance')} into ${safe(options.out)}.`;
+  const summary = `Imported ${items.length} of ${count(rows.length, 'instance')} into ${safe(options.out)}.`;
   print({ items, refused }, () => summary);
   if (items.length === 0) process.exitCode = exitCodes.badInput;
 }

@@ -1,5 +1,6 @@
+import { count } from '../../core/render/figures.ts';
 import { paragraphs } from '../../core/text.ts';
-import { counted, formatCost } from '../format-run.ts';
+import { formatCost } from '../format-run.ts';
 import { oneLine, safe, table } from '../output.ts';
 import type { Made, Rejected } from './make-task.ts';
 
@@ -19,7 +20,7 @@ export function formatOutcomes({ items, rejected }: { items: Made[]; rejected: R
         error && safe(`${folder} has the commit's message as its instruction, since the model gave none: ${error}`),
     ),
     ...rejected.map(formatRejected),
-    `Made ${counted(items.length, 'task')}, and rejected ${counted(rejected.length, 'commit')}.` +
+    `Made ${count(items.length, 'task')}, and rejected ${count(rejected.length, 'commit')}.` +
       (items.length > 0 ? ' Read each instruction.md, and then run: proctor validate FOLDER...' : ''),
   );
 }

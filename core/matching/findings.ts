@@ -17,7 +17,3 @@ export function failure(problems: readonly string[]): Finding {
   const distinct = [...new Set(problems)];
   return { status: 'FAIL', detail: firstOf(distinct), output: distinct.join('\n') };
 }
-
-export function counted(count: number, thing: string): string {
-  return `${count} ${thing}${count === 1 ? '' : 's'}`;
-}

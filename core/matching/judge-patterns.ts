@@ -2,7 +2,8 @@ import type { CheckOf } from '../checks/check-definition.ts';
 import { quorumOf } from '../checks/common.ts';
 import type { PatternEntry } from '../checks/pattern.ts';
 import { quote } from '../parse.ts';
-import { counted, type Finding, failure } from './findings.ts';
+import { count } from '../render/figures.ts';
+import { type Finding, failure } from './findings.ts';
 import { describePattern, type Found } from './pattern.ts';
 
 /** What was found of each pattern that is for this file. `problem` says why nothing could be. */
@@ -42,17 +43,15 @@ export function judgePatterns(check: CheckOf<'pattern'>, files: readonly Searche
     const [unread = ''] = results.flatMap(({ path, result }) =>
       'problem' in result ? ` (${path} ${result.problem})` : [],
     );
-    return [
-      `${nameOf(entry)} is in ${having} of ${counted(results.length, 'file')}, and must be in ${needed}${unread}`,
-    ];
+    return [`${nameOf(entry)} is in ${having} of ${count(results.length, 'file')}, and must be in ${needed}${unread}`];
   });
 
   const met = check.require.length - lacking.length;
   const problems = [...forbidden, ...(met < (check.atLeast ?? check.require.length) ? lacking : [])];
   if (problems.length > 0) return failure(problems);
   const parts = [
-    check.require.length > 0 && `${met} of ${counted(check.require.length, 'required pattern')}`,
+    check.require.length > 0 && `${met} of ${count(check.require.length, 'required pattern')}`,
     check.forbid.length > 0 && 'nothing forbidden',
   ];
-  return { status: 'PASS', detail: `found ${parts.filter(Boolean).join(' and ')} in ${counted(files.length, 'file')}` };
+  return { status: 'PASS', detail: `found ${parts.filter(Boolean).join(' and ')} in ${count(files.length, 'file')}` };
 }

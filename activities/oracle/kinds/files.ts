@@ -1,8 +1,9 @@
 import { quorumOf } from '../../../core/checks/common.ts';
 import { type FileRequirement, isParsed } from '../../../core/checks/files.ts';
 import { documentFormats, typeOfFile } from '../../../core/matching/file-types.ts';
-import { counted, failure } from '../../../core/matching/findings.ts';
+import { failure } from '../../../core/matching/findings.ts';
 import { quote } from '../../../core/parse.ts';
+import { count } from '../../../core/render/figures.ts';
 import { withInspector } from '../../inspection/inspector.ts';
 import type { Grade } from '../grader.ts';
 import type { Submission, Submitted } from '../submission.ts';
@@ -27,7 +28,7 @@ export const gradeFiles: Grade<'files'> = async (check, { submission }) => {
 
   if (problems.length > 0) return { ...failure(problems), status: isAttempted ? 'FAIL' : 'NOT_ATTEMPTED' };
   const parts = [
-    check.require.length > 0 && `${counted(check.require.length, 'requirement')} met`,
+    check.require.length > 0 && `${count(check.require.length, 'requirement')} met`,
     check.forbid.length > 0 && 'nothing forbidden is there',
   ];
   return { status: 'PASS', detail: parts.filter(Boolean).join(', and ') };
