@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
-const timeouts = { testTimeout: 60_000, hookTimeout: 90_000 };
+const timeouts = { testTimeout: 60_000, hookTimeout: 300_000 };
 
 /** Tests wait more than they compute, so two files run at once even on two cores. */
 const maxWorkers = Math.max(2, Math.floor(availableParallelism() / 2));

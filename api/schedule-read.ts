@@ -1,4 +1,5 @@
 import { keyVariablesOf } from '../core/default-providers.ts';
+import { blindSpotsOf } from '../core/schedules/blind-spots.ts';
 import type { Night } from '../core/schedules/night.ts';
 import type { Schedule, ScheduleRecord } from '../core/schedules/schedule.ts';
 import { getExperiment } from '../db/experiments.ts';
@@ -24,7 +25,11 @@ export async function readSchedule(services: Services, record: ScheduleRecord): 
     skipped: timer?.info.numActionsSkippedOverlap ?? 0,
     missed: timer?.info.numActionsMissedCatchupWindow ?? 0,
     lastNight,
-    warnings: [...(await keyWarnings(services, record)), ...(await pauseWarnings(services, lastNight))],
+    warnings: [
+      ...(await keyWarnings(services, record)),
+      ...(await pauseWarnings(services, lastNight)),
+      ...blindSpotsOf(definition, lastNight),
+    ],
     updatedAt,
   };
 }

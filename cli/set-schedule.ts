@@ -1,4 +1,5 @@
 import type { Client } from '../api/client.ts';
+import { oneArmWarning } from '../core/analysis/design.ts';
 import { InputError, NotFoundError } from '../core/errors.ts';
 import type { ExperimentSpec } from '../core/experiments/spec.ts';
 import { parseInput } from '../core/parse.ts';
@@ -56,7 +57,8 @@ async function withStoredTasks(client: Client, { spec, folder }: ExperimentFile)
   const found = await findTasks(client, spec.tasks, folder);
   // By digest, which also refuses two different folders of one name.
   const { warnings } = await client.experiments.preview({ ...spec, tasks: found.map(({ digest }) => digest) });
-  for (const warning of warnings) note(`Warning: ${warning}`);
+  // A lone arm is compared with its earlier nights.
+  for (const warning of warnings) if (warning !== oneArmWarning) note(`Warning: ${warning}`);
   return {
     ...spec,
     tasks: [...new Set(found.map(({ name, digest }) => (spec.tasks.includes(digest) ? digest : name)))],

@@ -13,6 +13,8 @@ export interface DesignPower {
   warnings: string[];
 }
 
+export const oneArmWarning = 'There is one arm, so nothing will be compared.';
+
 /** Before any run, so it takes the noisiest runs there can be: all or nothing, with the arms either side of a half. */
 export function designPower(
   { tasks, repeats, arms }: { tasks: number; repeats: number; arms: number },
@@ -21,7 +23,7 @@ export function designPower(
   const { range = [0, 1], minEffect, earlyStopping } = options;
   const { alpha, sides, testFor } = rulesOf({ ...options, range });
   const decidedBy = testFor(tasks);
-  if (arms < 2) return { detectable: null, decidedBy, warnings: ['There is one arm, so nothing will be compared.'] };
+  if (arms < 2) return { detectable: null, decidedBy, warnings: [oneArmWarning] };
   const design: Design = { test: decidedBy, tasks, repeats, tail: alpha / sides / (arms - 1), width: 1 };
   const detects = (effect: number) =>
     hasPower(design, { betweenTasks: 0, betweenRuns: (1 - effect ** 2) / 2, step: 1 }, effect);

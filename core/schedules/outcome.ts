@@ -47,12 +47,17 @@ export function noticePause(night: Night, { pause, clock }: Pick<ExperimentStatu
   return withAlert(night, `paused-${clock.seconds}`, ['paused'], summary);
 }
 
-/** One arm is enough: with no score it can never be seen to regress. */
+/**
+ * One arm is enough: what has no score cannot be seen to regress, tonight or when the next night is compared with this
+ * one. Runs that a cap or an early stop left out are no fault.
+ */
 function unscoredIn({ arms, missing }: Outcome['report']): string | null {
-  const names = arms.filter(({ n }) => n === 0).map(({ name }) => name);
-  if (names.length === 0) return null;
+  const lacking = arms.filter(({ n, ledger }) => n === 0 || ledger.errored + ledger.partial > ledger.scored);
+  if (lacking.length === 0) return null;
+  const names = lacking.map(({ name }) => name);
   const cause = missing.find(({ arm, reason }) => reason && names.includes(arm))?.reason;
-  return `No run of ${listOf(names)} was scored${cause ? `: ${cause}` : '.'}`;
+  const runs = lacking.some(({ n }) => n > 0) ? 'Under half of the runs' : 'No run';
+  return `${runs} of ${listOf(names)} got a score${cause ? `: ${cause}` : '.'}`;
 }
 
 function linesOf({ experiment, arms, changes }: Since): string[] {

@@ -99,7 +99,7 @@ export const scheduleSchema = z
     skipped: z.int().describe('Firings that came while a night was open, or behind another that was caught up'),
     missed: z.int().describe('Firings that were more than `catchUpSeconds` late'),
     lastNight: nightSchema.nullable(),
-    warnings: z.array(z.string()).describe('What may keep the next night from running'),
+    warnings: z.array(z.string()).describe('What may keep the next night from running, or from showing a regression'),
     updatedAt: z.iso.datetime(),
   })
   .meta({ id: 'Schedule' });

@@ -15,6 +15,9 @@ export interface Measured {
   observations: readonly Observation[];
 }
 
+/** The question is whether these very tasks go worse. Across tasks, three of thirty could fail outright unnoticed. */
+export const nightlyTest = 'withinTasks';
+
 type Choices = Pick<Analysis, 'metric' | 'range' | 'level' | 'decideBy' | 'seed'>;
 
 /**
@@ -22,8 +25,7 @@ type Choices = Pick<Analysis, 'metric' | 'range' | 'level' | 'decideBy' | 'seed'
  * is left out, since a harder test is no regression.
  */
 export function trendsOf(before: Measured, tonight: Measured, choices: Choices): Trend[] {
-  // The question is whether these very tasks go worse. Across tasks, three of thirty could fail outright unnoticed.
-  const { metric, range, level, seed, decideBy = 'withinTasks' } = choices;
+  const { metric, range, level, seed, decideBy = nightlyTest } = choices;
   const arms = tonight.design.arms
     .map(({ name }) => name)
     .filter((arm) => before.design.arms.some(({ name }) => name === arm));

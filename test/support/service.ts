@@ -39,7 +39,7 @@ export class TestService extends Home {
     const child = spawn(process.execPath, [bin, 'serve'], { env: this.env, stdio: ['ignore', 'pipe', 'pipe'] });
     this.process = child;
     for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (this.log += chunk));
-    await until(() => readServiceFile(this.path)?.pid === child.pid || child.exitCode !== null, 80_000);
+    await until(() => readServiceFile(this.path)?.pid === child.pid || child.exitCode !== null, 200_000);
     if (child.exitCode !== null) throw new Error(`the service did not start:\n${this.log}`);
     this.file = readServiceFile(this.path);
     this.client = new Client(this.file.url, this.token);

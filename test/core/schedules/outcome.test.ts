@@ -6,10 +6,10 @@ import { concluded, noticePause, refused } from '../../../core/schedules/outcome
 const now = new Date(0);
 const night = { ...newNight({ id: 'n', schedule: 'nightly', number: 2 }, now), experiment: 'exp_1' };
 
-function ended({ scored = 1, passed = true, verdict = 'inconclusive', cancelled = false }) {
+function ended({ scored = 1, lost = {}, passed = true, verdict = 'inconclusive', cancelled = false }) {
   const arms = [
-    { name: 'a', n: 1 },
-    { name: 'b', n: scored },
+    { name: 'a', n: 1, ledger: { scored: 1, errored: 0, partial: 0 } },
+    { name: 'b', n: scored, ledger: { scored, errored: 0, partial: 0, ...lost } },
   ];
   const report = { summary: 'A verdict.', ledger: {}, arms, missing: [], gate: { passed, reason: 'b is lower' } };
   const since = { experiment: 'exp_0', arms: [{ verdict, summary: 'A trend.' }], changes: [] };
@@ -22,6 +22,9 @@ test.each([
   [{ passed: false }, 'gated', [['gate']]],
   [{ passed: false, verdict: 'regressed' }, 'regressed', [['regressed', 'gate']]],
   [{ scored: 0, verdict: 'regressed' }, 'failed', [['failed', 'regressed']]],
+  [{ lost: { errored: 1, cancelled: 98 } }, 'passed', []],
+  [{ lost: { errored: 99 } }, 'failed', [['failed']]],
+  [{ lost: { errored: 1, partial: 1 } }, 'failed', [['failed']]],
   [{ cancelled: true }, 'failed', [['failed']]],
 ])('a night with %j has %s, and stays open for its alerts', (outcome, state, reasons) => {
   const result = ended(outcome);
