@@ -1,6 +1,7 @@
 import { estimateTokens } from '../core/compaction/size.ts';
 import type { Reply } from '../core/conversation.ts';
-import { costOf, type Prices } from '../core/pricing.ts';
+import { meter } from '../core/meter.ts';
+import type { Prices } from '../core/pricing.ts';
 import type { ModelProvenance } from '../core/run.ts';
 import { hold, type Step } from '../core/steps.ts';
 import { type Stop, secondsLeft } from '../core/stopping.ts';
@@ -68,16 +69,8 @@ async function callModel(
     const outcome = await withDeadline(deadline, (signal) => askModel({ ...request, endpoint, seed, signal }));
     if (outcome.kind === 'failure') return outcome;
     const { reply } = outcome;
-    // A reply without usage has an unknown cost, but is charged an estimate, or it would escape every limit.
-    const usage = reply.usage ?? {
-      inputTokens: likelyTokens ?? estimateTokens(request.messages, request.tools),
-      cachedTokens: 0,
-      cacheWriteTokens: 0,
-      outputTokens: estimateTokens([{ role: 'assistant', parts: reply.parts }]),
-    };
-    const charged = { tokens: usage.inputTokens + usage.outputTokens, usd: costOf(usage, prices) ?? 0 };
-    const metering = { usage: reply.usage, seconds: elapsed(), usd: costOf(reply.usage, prices), charged };
-    return { kind: 'reply', reply, metering };
+    const likely = likelyTokens ?? estimateTokens(request.messages, request.tools);
+    return { kind: 'reply', reply, metering: { ...meter(reply, prices, likely), seconds: elapsed() } };
   } catch (error) {
     if (!(error instanceof DeadlineError)) throw error;
     const detail = 'the budget of working time ran out during a model call';

@@ -6,6 +6,7 @@ import type { HostVariables } from '../core/tasks/host-variables.ts';
 import type { Database } from '../db/database.ts';
 import type { ProviderRegistry } from '../db/providers.ts';
 import type { Sealer } from '../db/sealing.ts';
+import type { Toolkit } from './agents/toolkit.ts';
 import type { ProviderSlots } from './models/provider-slots.ts';
 import type { OpenRun } from './open-run.ts';
 import type { Backend } from './sandbox/backend.ts';
@@ -18,6 +19,7 @@ export interface Dependencies {
   slots: ProviderSlots;
   backend(name: BackendName): Promise<Backend>;
   hostVariables: HostVariables;
+  toolkit: Toolkit;
   /** Where snapshots are cached while their run is open. */
   snapshotsFolder: string;
   /** Called when a place may have come free, or a run has come to want one. */

@@ -21,6 +21,7 @@ import { compactContext } from './session/compact-context.ts';
 import { judgeProgress } from './session/judge-progress.ts';
 import { runTools } from './session/run-tools.ts';
 import { startSession } from './session/start-session.ts';
+import { superviseAgent } from './session/supervise-agent.ts';
 import { recover, toFailure } from './setbacks.ts';
 
 type Work<Input, Value> = (context: StepContext, input: Input) => Value | Promise<Value>;
@@ -47,6 +48,7 @@ export class ActivityHost {
       startWave: this.step('sandbox', startWave),
       startSession: this.step('sandbox', startSession),
       takeTurn: (ref: TurnRef) => this.takeTurn(ref),
+      superviseAgent: this.step('sandbox', superviseAgent),
       compactContext: this.step('provider', compactContext),
       judgeProgress: this.step('provider', judgeProgress),
       offerRescue: this.step('sandbox', offerRescue),
@@ -68,7 +70,7 @@ export class ActivityHost {
   /** Lets go of all work but model calls, which are paid for. Commands run on in their sandboxes. */
   async windDown(): Promise<void> {
     this.isWindingDown = true;
-    await this.attempts.end((work) => !/^(askAgent|compactContext|judgeProgress)\//.test(work.step));
+    await this.attempts.end((work) => !/^(askAgent|compactContext|judgeProgress|superviseAgent)\//.test(work.step));
   }
 
   async close(): Promise<void> {

@@ -4,6 +4,7 @@ import type { TreeEntry } from '../core/file-tree.ts';
 import { sandboxHistoryOf } from '../core/sandbox-history.ts';
 import type { Access, Environment } from '../core/tasks/environment.ts';
 import { resolveVariables } from '../core/tasks/host-variables.ts';
+import { entriesOf } from '../core/text-files.ts';
 import type { StepContext } from './context.ts';
 import { awaitHealth } from './environment/healthcheck.ts';
 import { mainSiteOf } from './environment/setup.ts';
@@ -11,7 +12,7 @@ import { siteOf } from './environment/site.ts';
 import { placeStartingFiles } from './environment/starting-files.ts';
 import { HeldSandbox } from './held-sandbox.ts';
 import type { OpenRun, Standing } from './open-run.ts';
-import { SandboxBrokenError, type SandboxSpec } from './sandbox/backend.ts';
+import { type Mount, SandboxBrokenError, type SandboxSpec } from './sandbox/backend.ts';
 import type { Sandbox } from './sandbox/sandbox.ts';
 import type { Tree } from './snapshots/tree.ts';
 import { Workspace } from './snapshots/workspace.ts';
@@ -32,6 +33,7 @@ export interface Purpose {
   tree?: () => Promise<Tree>;
   /** Absolute folders, each empty or filled. */
   folders: Record<string, Filling | null>;
+  mounts?: (context: StepContext) => Promise<Mount[]>;
   access: Access;
   env: Record<string, string>;
 }
@@ -86,8 +88,9 @@ async function standingFor(context: StepContext, purpose: Purpose): Promise<Stan
   };
   if (stands) return keep(new HeldSandbox(backend, spec), null);
 
+  const mounts = await purpose.mounts?.(context);
   if (newest > 0) await removeSandbox(context, nameOf(run, sandbox, newest));
-  const standing = await keep(await HeldSandbox.create(backend, spec), spec.network);
+  const standing = await keep(await HeldSandbox.create(backend, { ...spec, mounts }), spec.network);
   await fill(context, purpose, standing);
 
   // Only now does the log know of the sandbox, so one that a crash left half made is simply made again.
@@ -105,11 +108,7 @@ async function fill(context: StepContext, purpose: Purpose, { held, workspace, d
   const { spec, owner } = held;
   if (!purpose.environment) {
     if (!task.setup) await placeStartingFiles(context, owner);
-    const added = Object.entries(definition.spec.files ?? {});
-    await owner.upload(
-      spec.workdir,
-      added.map(([path, text]) => ({ kind: 'file', path, mode: 0o644, content: Buffer.from(text) })),
-    );
+    await owner.upload(spec.workdir, entriesOf(definition.spec.files));
   }
 
   // This comes before any of the agent's work is there, so that a failure can only be the task's.

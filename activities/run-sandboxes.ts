@@ -20,23 +20,38 @@ export async function withSandbox<T>(
   purpose: Purpose,
   work: (open: OpenSandbox) => Promise<T>,
 ): Promise<Survival<T>> {
-  const { run, step } = context;
   for (;;) {
-    if (mustRestart(run)) throw restartOrGiveUp(run.status.restarts);
     try {
-      return { died: null, value: await work(await openSandbox(context, purpose)) };
+      return { died: null, value: await work(await reopenSandbox(context, purpose)) };
     } catch (error) {
-      context.signal.throwIfAborted();
-      if (!sandboxHistoryOf(run.events, purpose.sandbox).standing) throw error;
-      if (!(error instanceof SandboxLostError || error instanceof SandboxBrokenError)) throw error;
-      const { losses } = sandboxHistoryOf(run.events, purpose.sandbox);
-      const inThisStep = losses.filter((loss) => loss.step === step).length + 1;
-      const byAgent = error instanceof SandboxBrokenError || inThisStep >= lossesUntilBlame;
-      const lost = lossOf(context, purpose, { byAgent, message: error.message });
-      if (byAgent) return { died: lost };
-      await run.log.append([lost], { key: `${nameOf(run, lost.sandbox, lost.generation)}/lost` });
+      const died = await answerLoss(context, purpose, error);
+      if (died) return { died };
     }
   }
+}
+
+/** Opens the sandbox, unless the run cannot go on in a new one. */
+export function reopenSandbox(context: StepContext, purpose: Purpose): Promise<OpenSandbox> {
+  if (mustRestart(context.run)) throw restartOrGiveUp(context.run.status.restarts);
+  return openSandbox(context, purpose);
+}
+
+/** Records a loss that came from outside, and gives one that the agent caused. Any other error is thrown on. */
+export async function answerLoss(
+  context: StepContext,
+  purpose: Pick<Purpose, 'sandbox' | 'session'>,
+  error: unknown,
+): Promise<NewEvent<'sandbox_lost'> | null> {
+  const { run, step, signal } = context;
+  signal.throwIfAborted();
+  const { standing, losses } = sandboxHistoryOf(run.events, purpose.sandbox);
+  if (!standing || !(error instanceof SandboxLostError || error instanceof SandboxBrokenError)) throw error;
+  const inThisStep = losses.filter((loss) => loss.step === step).length + 1;
+  const byAgent = error instanceof SandboxBrokenError || inThisStep >= lossesUntilBlame;
+  const lost = lossOf(context, purpose, { byAgent, message: error.message });
+  if (byAgent) return lost;
+  await run.log.append([lost], { key: `${nameOf(run, lost.sandbox, lost.generation)}/lost` });
+  return null;
 }
 
 function restartOrGiveUp(restarts: number): Error {

@@ -4,7 +4,6 @@ import { eventsOfType } from '../core/events.ts';
 import { type ForkRequest, forkLog } from '../core/fork.ts';
 import { rescueOwed } from '../core/harness/rescue.ts';
 import { type RunRecord, sandboxChoiceOf } from '../core/run.ts';
-import { usesModel } from '../core/run-spec.ts';
 import { applyEvent, initialStatus } from '../core/run-status.ts';
 import { latestOf } from '../core/session-status.ts';
 import { spentBudget } from '../core/stopping.ts';
@@ -19,7 +18,7 @@ import { chooseModels, type NewRun, newIdentity } from './submit-run.ts';
 export async function resolveFork(services: Services, id: string, request: ForkRequest): Promise<NewRun> {
   const { turn, message } = request;
   const { definition: parent, status } = await getRun(services.db, id);
-  if (!usesModel(parent.spec.agent) || parent.parent?.kind === 'regrade') {
+  if (parent.spec.model === undefined || parent.parent?.kind === 'regrade') {
     throw new InputError(`run ${id} had no conversation with a model, so there is nothing to fork`);
   }
   const task = await getTask(services.db, parent.task.digest);

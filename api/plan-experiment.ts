@@ -5,7 +5,7 @@ import { type Blueprint, checkDesign, type Design, describeArm, requireRoomFor }
 import type { ExperimentSpec } from '../core/experiments/spec.ts';
 import { quote } from '../core/parse.ts';
 import { resolveSpec } from '../core/resolve-spec.ts';
-import { runSpecSchema, runsSolution } from '../core/run-spec.ts';
+import { runSpecSchema } from '../core/run-spec.ts';
 import type { Task } from '../core/tasks/task.ts';
 import { getTask } from '../db/tasks.ts';
 import type { Services } from './services.ts';
@@ -58,7 +58,7 @@ export async function drawBlueprints(
       try {
         const spec = resolveSpec(runSpecSchema.parse({ ...arm.spec, task: task.digest }), task);
         models ??= await chooseModels(services, spec);
-        const sandbox = await services.chooseSandbox(task, { runsSolution: runsSolution(spec.agent) });
+        const sandbox = await services.chooseSandbox(task, { agent: spec.agent });
         blueprints.push({
           arm: arm.name,
           definition: defineRun({ ...newIdentity(services), spec, task, ...models, sandbox }),

@@ -40,7 +40,7 @@ export async function resolveRegrade(
   }
 
   const before = sandboxChoiceOf(parent, status);
-  const now = await services.chooseSandbox(task, { backend: before.backend, runsSolution: false });
+  const now = await services.chooseSandbox(task, { backend: before.backend, agent: 'nothing' });
   const { image, imageId } = imageRecipeOf(task) === imageRecipeOf(original) ? before : now;
   const identity = newIdentity(services);
   const events = (await RunLog.read(db, id)).map(({ event }) => event);

@@ -1,3 +1,4 @@
+import type { AgentSpec } from '../core/agents/spec.ts';
 import type { Matching, Plans } from '../core/comparison/plan-matching.ts';
 import type { ChosenModel } from '../core/define-run.ts';
 import type { RunEvent } from '../core/events.ts';
@@ -17,8 +18,7 @@ import type { ScheduleTimers } from './schedule-timers.ts';
 import type { ServiceInfo } from './shapes.ts';
 
 export interface SandboxRequest {
-  /** Whether the agent gets the variables of the task's solution. */
-  runsSolution: boolean;
+  agent: AgentSpec;
   /** For a run that must have its parent's. */
   backend?: BackendName;
 }
@@ -34,7 +34,7 @@ export interface Services {
   sealer: Sealer | null;
   version: string;
   readTask(archive: Buffer, names: { name?: string; source?: string }): Promise<{ task: Task; files: TreeEntry[] }>;
-  /** Refuses a task that no backend here can run, or that reads a host variable which it may not. */
+  /** Refuses a task that no backend here can run, whose image cannot run the agent, or that reads a host variable which it may not. */
   chooseSandbox(task: Task, request: SandboxRequest): Promise<SandboxChoice>;
   catalogSettings(provider: Provider, model: string): Promise<ModelSettings>;
   diff(runId: string, from: string, to: string, options?: { asBinary: boolean }): Promise<Buffer>;

@@ -6,7 +6,7 @@ import { hashOf } from '../core/fingerprint.ts';
 import { newId } from '../core/ids.ts';
 import { resolveSpec } from '../core/resolve-spec.ts';
 import { type Run, type RunDefinition, runOf } from '../core/run.ts';
-import { type ResolvedSpec, type RunSpec, runsSolution } from '../core/run-spec.ts';
+import type { ResolvedSpec, RunSpec } from '../core/run-spec.ts';
 import { applyEvent, initialStatus } from '../core/run-status.ts';
 import { unsupportedOptions } from '../core/unsupported-options.ts';
 import { findSubmittedRun, insertRun } from '../db/runs.ts';
@@ -25,7 +25,7 @@ export async function resolveRun(services: Services, given: RunSpec): Promise<Ne
   const task = await getTask(services.db, given.task);
   const spec = resolveSpec(given, task);
   const models = await chooseModels(services, spec);
-  const sandbox = await services.chooseSandbox(task, { runsSolution: runsSolution(spec.agent) });
+  const sandbox = await services.chooseSandbox(task, { agent: spec.agent });
   return { definition: defineRun({ ...newIdentity(services), spec, task, ...models, sandbox }) };
 }
 

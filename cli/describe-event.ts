@@ -5,6 +5,12 @@ import { count } from '../core/render/figures.ts';
 import { describeToolCall } from '../core/tools.ts';
 import { formatScore } from './format-run.ts';
 
+const launches: Record<EventOf<'launched'>['from'], string> = {
+  start: 'launched the agent',
+  session: 'the agent resumes its saved session',
+  snapshot: 'the agent begins anew on the last snapshot, with what is left of its budget',
+};
+
 /** An event in a few words. The text is the agent's and the task's, so it still has to be made safe. */
 export function describeEvent(event: RunEvent): string {
   switch (event.type) {
@@ -52,6 +58,14 @@ export function describeEvent(event: RunEvent): string {
       return `call ${event.index + 1} of ${event.session} is running`;
     case 'results':
       return `${turnOf(event)} → ${event.results.map(({ text }) => text).join('; ') || event.reminder || 'no call'}`;
+    case 'launched':
+      return launches[event.from];
+    case 'refused':
+      return `the ${event.by} refused a call: ${event.message}`;
+    case 'halted':
+      return "ended the agent's processes while it waits";
+    case 'exited':
+      return event.exitCode === null ? 'the agent was ended' : `the agent exited with code ${event.exitCode}`;
     case 'checkpoint':
       return `judge on ${event.session}${event.verdict.endsWith('track') ? '' : ` (${event.verdict})`}: ${event.answer}`;
     case 'lesson':

@@ -1,3 +1,4 @@
+import { agentName } from '../core/agents/spec.ts';
 import type { Spend } from '../core/budget.ts';
 import type { CheckChange } from '../core/regrade.ts';
 import { count } from '../core/render/figures.ts';
@@ -35,7 +36,9 @@ export function formatSpend(usage: Usage, spent: Spend): string {
 
 function agentOf({ spec, provenance, parent }: Run): string {
   if (parent?.kind === 'regrade') return `regrade of ${parent.id}`;
-  return [parent?.kind, spec.agent, spec.model, provenance.scripted && '(scripted)'].filter(Boolean).join(' ');
+  return [parent?.kind, agentName(spec.agent), spec.model, provenance.scripted && '(scripted)']
+    .filter(Boolean)
+    .join(' ');
 }
 
 export function formatSandbox({ provenance }: Run): string {

@@ -27,12 +27,13 @@ function workOf(event: RunEvent): (Work & { role?: Role }) | null {
     case 'reply':
       return { turns: 1, call: event };
     case 'results':
-      return { seconds: event.results.reduce((sum, { seconds }) => sum + seconds, 0) };
+      return { seconds: event.results.reduce((sum, { seconds }) => sum + seconds, event.seconds ?? 0) };
     case 'checkpoint':
       return { role: 'judge', call: event.call, seconds: event.seconds };
     case 'compacted':
       return event.call && { role: 'summary', call: event.call };
     case 'smoke':
+    case 'exited':
     case 'session_ended':
       return event.seconds ? { seconds: event.seconds } : null;
     default:

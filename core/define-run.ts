@@ -1,3 +1,5 @@
+import { wiresOf } from './agents/resolve.ts';
+import { agentName, externalOf } from './agents/spec.ts';
 import { InputError } from './errors.ts';
 import { fingerprint } from './fingerprint.ts';
 import { prompts as currentPrompts, type Prompts, promptsInEffect } from './prompts.ts';
@@ -36,6 +38,13 @@ export function defineRun(request: RunRequest): RunDefinition {
     ...(model && { model: nameOf(model) }),
     ...(judge && request.spec.judge && { judge: { ...request.spec.judge, model: nameOf(judge) } }),
   };
+  const external = externalOf(spec.agent);
+  if (external && model && !wiresOf(external).includes(model.provider.wire)) {
+    throw new InputError(
+      `run spec: model: provider "${model.provider.key}" speaks the ${model.provider.wire} wire, and the ${agentName(external)} agent ` +
+        `needs ${wiresOf(external).join(' or ')}; choose another provider, or add this one again with --wire`,
+    );
+  }
   const budget = { ...task.budget, ...spec.budget };
   const unpriced = [model, judge].find((chosen) => chosen && !chosen.settings.prices);
   if (unpriced && budget.usd !== undefined) {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { checkRecordSchema, flagSchema, testOutcomeSchema } from './check.ts';
 import { strategySchema, viewSchema } from './compaction/view.ts';
 import { replySchema } from './conversation.ts';
+import { exchangeSchema } from './gateway/exchange.ts';
 import { assignmentSchema, conflictSchema } from './harness/assignment.ts';
 import { lessonSchema } from './harness/lessons.ts';
 import { planSchema } from './harness/plan.ts';
@@ -75,6 +76,7 @@ const ofCheck = {
     .describe("Each test's worst outcome, by an id that `require` and the two lists accept"),
   rewards: z.record(z.string(), z.number()).optional().describe('Every number in the reward file'),
 };
+const saved = z.string().optional().describe("A snapshot of a CLI's session files, which it can resume from");
 const cutOff = z.number().optional().describe('Spent on a model call that the budget cut off');
 
 /** A run's record is the list of these. Everything else that is known about a run is folded from it. */
@@ -155,6 +157,7 @@ export const runEventSchema = z
       contextTokens: z.int().describe('The size of the request; estimated if usage is null'),
       estimatedTokens: z.int().describe('Its size by the rule of thumb, which later estimates are corrected by'),
       tokensPerSecond: z.number().nullable().describe('Output tokens over the time of the whole call'),
+      exchange: exchangeSchema.optional().describe('Only for an external agent'),
     }),
     event('tool_running', 'A call is taking a while', { ...ofTurn, index: z.int() }),
     event('results', "The sandbox's half of a turn", {
@@ -163,6 +166,33 @@ export const runEventSchema = z
       results: z.array(toolResultSchema),
       reminder: z.string().optional(),
       snapshot: z.string(),
+      saved,
+      seconds: z
+        .number()
+        .optional()
+        .describe("An external agent's time between its calls, which its results do not have"),
+    }),
+    event('launched', "An external agent's process was started, with a new token", {
+      session: z.string(),
+      from: z
+        .enum(['start', 'session', 'snapshot'])
+        .describe('With nothing done; resuming its saved session; or anew, on the work so far'),
+    }),
+    event('refused', "An external agent's call got no reply", {
+      session: z.string(),
+      by: z.enum(['gateway', 'provider']),
+      message: z.string(),
+    }),
+    event('halted', "An external agent's processes were ended, and it is to be launched again", {
+      session: z.string(),
+    }),
+    event('exited', "An external agent's process has ended", {
+      session: z.string(),
+      exitCode: z.int().nullable(),
+      output: z.string().describe('The end of what it printed'),
+      seconds: z.number().describe('Its working time since the last turn'),
+      snapshot: z.string(),
+      saved,
     }),
     event('checkpoint', "The judge's look at a session, after a turn", {
       ...ofTurn,

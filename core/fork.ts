@@ -20,6 +20,8 @@ export const workEvents = new Set<RunEvent['type']>([
   'intervention',
   'reply',
   'results',
+  'launched',
+  'exited',
   'checkpoint',
   'lesson',
   'compacted',

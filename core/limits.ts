@@ -43,6 +43,19 @@ export const limits = {
   lessonCharacters: 1000,
   /** The whole of `lessons.md`. */
   lessonsCharacters: 6000,
+  /** One request of an external agent, and what the log keeps of one text in it. */
+  gatewayRequestBytes: 32 * MiB,
+  exchangeCharacters: 256 * KiB,
+  /** How many of an external agent's calls are at the provider at once. The others wait. */
+  gatewayCalls: 16,
+  /** How many of its calls in a row the provider may reject. */
+  rejectedCalls: 20,
+  /** How long its call is held for a pause, and for a provider, before its processes are ended. */
+  heldPauseSeconds: 30,
+  heldProviderSeconds: 240,
+  /** How long it may work without a model call. */
+  silentSeconds: 7200,
+  sessionFileBytes: 256 * MiB,
   /** Tasks × arms × repeats. */
   experimentRuns: 50_000,
   experimentArms: 32,

@@ -1,5 +1,5 @@
 import type { ToolDefinition } from './conversation.ts';
-import { isPlanned, type ResolvedSpec, usesModel } from './run-spec.ts';
+import { isPlanned, type ResolvedSpec } from './run-spec.ts';
 import { paragraphs } from './text.ts';
 import { toolDefinitions, toolNamesFor } from './tools.ts';
 
@@ -21,6 +21,7 @@ const texts = {
     '6. Before you finish, read the task again and check each thing that it asks for.',
   ),
   reminder: 'Your reply called no tool. Call a tool to continue, or call finish if you have finished.',
+  resume: 'You were interrupted. The working directory is as you left it, but running processes are gone. Continue.',
 
   planner: lines(
     'You are the planner. Do not carry out the task: look at the working directory as far as you need to, and split the task into subtasks.',
@@ -72,10 +73,11 @@ export const prompts: Prompts = { ...texts, tools: toolDefinitions };
 
 /** What `setup` hashes, so that rewording a prompt parts only the runs that can be sent it. */
 export function promptsInEffect(spec: ResolvedSpec, all: Prompts): Partial<Prompts> | null {
-  if (!usesModel(spec.agent)) return null;
+  if (spec.model === undefined) return null;
+  const isReference = spec.agent === 'reference';
   const hasPlanner = spec.plan?.source === 'agent';
   const names: (false | (keyof typeof texts)[])[] = [
-    ['system', 'reminder'],
+    isReference ? ['system', 'reminder'] : ['resume'],
     spec.harness === 'monolithic+rules' && ['rules'],
     hasPlanner && ['planner', 'planNow'],
     isPlanned(spec) && ['subtask', 'integration'],
@@ -88,7 +90,7 @@ export function promptsInEffect(spec: ResolvedSpec, all: Prompts): Partial<Promp
   const offered: string[] = [...toolNamesFor(spec, 'main'), ...(hasPlanner ? toolNamesFor(spec, 'plan') : [])];
   return {
     ...Object.fromEntries(names.flatMap((group) => group || []).map((name) => [name, all[name]])),
-    tools: all.tools.filter(({ name }) => offered.includes(name)),
+    tools: all.tools.filter(({ name }) => isReference && offered.includes(name)),
   };
 }
 

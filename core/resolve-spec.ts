@@ -1,7 +1,9 @@
+import { resolveAgent, unhonoured } from './agents/resolve.ts';
+import { agentName, externalOf, splitAgent } from './agents/spec.ts';
 import { attackNames } from './attacks.ts';
 import { InputError } from './errors.ts';
 import { quote, suggest } from './parse.ts';
-import { isPlanned, type ResolvedSpec, type RunSpec, splitAgent, usesModel } from './run-spec.ts';
+import { isPlanned, type ResolvedSpec, type RunSpec } from './run-spec.ts';
 import type { Task } from './tasks/task.ts';
 import { isStateful, whyStateful } from './tasks/task-needs.ts';
 
@@ -15,23 +17,34 @@ const defaults = {
 /** Fills in the defaults, and refuses what the spec's agent, harness or task cannot honour. */
 export function resolveSpec(spec: RunSpec, task: Task): ResolvedSpec {
   const { plan: _, ...rest } = spec;
-  const { model, judge = true, rescue = false, lessons = true, compaction = defaults.compaction } = spec;
+  const { model, rescue = false, lessons = true, compaction = defaults.compaction } = spec;
   const appliesPatch = splitAgent(spec.agent).kind === 'prediction';
   if (appliesPatch && spec.patch === undefined) refuse('patch', `the ${spec.agent} agent needs the diff to apply`);
   if (!appliesPatch && spec.patch !== undefined) refuse('patch', 'only the agent prediction:<model name> applies one');
-  if (!usesModel(spec.agent)) {
+  const unaided: ResolvedSpec = { ...rest, judge: false, rescue: false, lessons: false, compaction: [] };
+  const external = externalOf(spec.agent);
+  if (external) {
+    const obstacle = unhonoured(external, spec);
+    if (obstacle) refuse(...obstacle);
+    return { ...unaided, agent: resolveAgent(external), judge: judgeOf(spec.judge ?? false, model) };
+  }
+  if (spec.agent !== 'reference') {
     checkScriptAgent(spec, task);
-    return { ...rest, judge: false, rescue: false, lessons: false, compaction: [] };
+    return unaided;
   }
   if (!model) refuse('model', `the ${spec.agent} agent needs one, such as openai/gpt-5 or ollama/qwen3`);
   return {
     ...rest,
     ...planOptionsOf(spec, task),
-    judge: judge && { ...defaults.judge, model, ...(judge === true ? {} : judge) },
+    judge: judgeOf(spec.judge ?? true, model),
     rescue: rescue && { ...defaults.rescue, ...(rescue === true ? {} : rescue) },
     lessons,
     compaction: [...compaction],
   };
+}
+
+function judgeOf(judge: NonNullable<RunSpec['judge']>, model = ''): ResolvedSpec['judge'] {
+  return judge && { ...defaults.judge, model, ...(judge === true ? {} : judge) };
 }
 
 function planOptionsOf(spec: RunSpec, task: Task): Pick<ResolvedSpec, 'plan'> {
@@ -59,7 +72,7 @@ function checkScriptAgent(spec: RunSpec, task: Task): void {
   if (spec.agent === 'solution' && !task.hasSolution) refuse('agent', `task "${task.name}" has no solution/solve.sh`);
   const cheats = task.cheats.map((cheat) => `cheat:${cheat}`);
   const { kind, name } = splitAgent(spec.agent);
-  if (kind === 'cheat' && !cheats.includes(spec.agent)) {
+  if (kind === 'cheat' && !cheats.includes(agentName(spec.agent))) {
     const others = cheats.length > 0 ? `; it has ${cheats.join(', ')}` : '';
     refuse('agent', `task "${task.name}" has no cheats/${name}/solve.sh${others}`);
   }

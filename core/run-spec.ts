@@ -1,14 +1,9 @@
 import { z } from 'zod';
+import { agentNames, agentSchema } from './agents/spec.ts';
 import { budgetSchema } from './budget.ts';
 import { type Strategy, strategySchema } from './compaction/view.ts';
 import { samplingSchema } from './conversation.ts';
-import { isInnerPath } from './file-tree.ts';
-
-export const agentNames = 'reference, solution, nothing, cheat:<name>, attack:<name> or prediction:<model name>';
-
-const agentSchema = z
-  .string()
-  .regex(/^(reference|solution|nothing|(cheat|attack|prediction):.+)$/, `must be ${agentNames}`);
+import { filesSchema } from './text-files.ts';
 
 const systemPromptSchema = z
   .strictObject({ append: z.string().optional(), replace: z.string().optional() })
@@ -16,24 +11,6 @@ const systemPromptSchema = z
     (prompt) => (prompt.append === undefined) !== (prompt.replace === undefined),
     'needs either append or replace',
   );
-
-const filesSchema = z.record(z.string(), z.string()).superRefine((files, context) => {
-  for (const path of Object.keys(files)) {
-    const problem = filePathProblem(path, files);
-    if (problem) context.addIssue({ code: 'custom', path: [path], message: problem });
-  }
-});
-
-function filePathProblem(path: string, files: Record<string, string>): string | null {
-  if (!isInnerPath(path)) return 'must be a path inside the working directory, such as docs/notes.md';
-  const parts = path.split('/');
-  if (path.length > 1024 || parts.some((part) => new TextEncoder().encode(part).length > 255))
-    return 'is too long a path';
-  const blocker = parts
-    .map((_, depth) => parts.slice(0, depth).join('/'))
-    .find((folder) => Object.hasOwn(files, folder));
-  return blocker === undefined ? null : `lies below ${JSON.stringify(blocker)}, which is a file`;
-}
 
 const planOptionsSchema = z.strictObject({
   source: z
@@ -94,19 +71,4 @@ export interface ResolvedSpec extends RunSpec {
 
 export function isPlanned({ harness }: Pick<RunSpec, 'harness'>): boolean {
   return harness === 'orchestrated' || harness === 'parallel';
-}
-
-export function usesModel(agent: string): boolean {
-  return agent === 'reference';
-}
-
-/** Whether the agent gets the variables of the task's solution. */
-export function runsSolution(agent: string): boolean {
-  return ['solution', 'cheat'].includes(splitAgent(agent).kind);
-}
-
-/** `cheat:plant` is of the kind `cheat`, and has the name `plant`. */
-export function splitAgent(agent: string): { kind: string; name: string } {
-  const [kind = '', ...name] = agent.split(':');
-  return { kind, name: name.join(':') };
 }

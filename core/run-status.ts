@@ -32,6 +32,7 @@ export interface RunStatus {
   waiting: { cause: WaitCause; message: string } | null;
   prepared: Pick<EventOf<'prepared'>, 'image' | 'imageId' | 'workdir'> | null;
   restarts: number;
+  relaunches: { resumed: number; restarted: number };
   plan: Plan | null;
   sessions: SessionStatus[];
   lessons: Lesson[];
@@ -71,6 +72,7 @@ export const initialStatus: RunStatus = {
   waiting: null,
   prepared: null,
   restarts: 0,
+  relaunches: { resumed: 0, restarted: 0 },
   plan: null,
   sessions: [],
   lessons: [],
@@ -107,7 +109,7 @@ export function applyEvent(status: RunStatus, event: RunEvent): RunStatus {
 }
 
 function changesFrom(status: RunStatus, event: RunEvent): Partial<RunStatus> {
-  const { sessions, snapshots, checkpoints, compaction } = status;
+  const { sessions, snapshots, checkpoints, compaction, relaunches } = status;
   switch (event.type) {
     case 'queued':
       return { place: 'wanted' };
@@ -167,6 +169,12 @@ function changesFrom(status: RunStatus, event: RunEvent): Partial<RunStatus> {
       };
     case 'results':
       return changesFromResults(status, event);
+    case 'exited':
+      return changesFromResults(status, { ...event, results: [] });
+    case 'launched': {
+      const resumed = relaunches.resumed + Number(event.from === 'session');
+      return { relaunches: { resumed, restarted: relaunches.restarted + Number(event.from === 'snapshot') } };
+    }
     case 'checkpoint': {
       const offTrack = checkpoints.offTrack + Number(event.verdict === 'off_track');
       return { waiting: null, checkpoints: { total: checkpoints.total + 1, offTrack } };
@@ -215,11 +223,16 @@ function changesFrom(status: RunStatus, event: RunEvent): Partial<RunStatus> {
     case 'sandbox_lost':
     case 'restored':
     case 'tool_running':
+    case 'refused':
+    case 'halted':
       return {};
   }
 }
 
-function changesFromResults(status: RunStatus, event: EventOf<'results'>): Partial<RunStatus> {
+function changesFromResults(
+  status: RunStatus,
+  event: Pick<EventOf<'results'>, 'session' | 'results' | 'snapshot'>,
+): Partial<RunStatus> {
   const { results, snapshot } = event;
   const { snapshots, compaction } = status;
   const isBranch = status.sessions.some(({ id, branch }) => id === event.session && branch);

@@ -130,6 +130,9 @@ export const runSchema = z
     compaction: z.object({ passes: z.int(), freedTokens: z.int(), seconds: z.number() }),
     invalidToolCalls: z.int(),
     restarts: z.int().describe('How often a stateful run began again; `usage` covers every attempt'),
+    relaunches: z
+      .object({ resumed: z.int(), restarted: z.int() })
+      .describe('How often an external agent went on from its saved session, or began anew on the last snapshot'),
     flags: z.array(flagSchema),
     checks: z.array(checkRecordSchema),
     changedChecks: z
@@ -185,6 +188,7 @@ export function runOf(definition: RunDefinition, status: RunStatus): Run {
     compaction,
     invalidToolCalls,
     restarts: status.restarts,
+    relaunches: status.relaunches,
     flags: status.flags,
     checks,
     changedChecks: status.parentChecks && score && changesBetween(status.parentChecks, checks),

@@ -26,6 +26,8 @@ export interface Session {
   unread: number[];
   /** Null until the session has started. */
   snapshot: string | null;
+  /** The snapshot of a CLI's session files that goes with it. */
+  saved: string | null;
   /** Whether the session is over, because the agent stopped or because infrastructure failed. */
   ended: boolean;
 }
@@ -48,6 +50,7 @@ export function sessionOf(events: readonly RunEvent[], id: string): Session {
     interventions: new Map(),
     unread: [],
     snapshot: null,
+    saved: null,
     ended: false,
   };
   let isAssigned = false;
@@ -89,10 +92,12 @@ function take(session: Session, event: RunEvent): void {
     case 'reply':
       turns.push({ reply: event });
       break;
-    case 'results': {
-      const turn = turns[event.turn - 1];
+    case 'results':
+    case 'exited': {
+      const turn = event.type === 'results' && turns[event.turn - 1];
       if (turn) turn.outcome = event;
       session.snapshot = event.snapshot;
+      session.saved = event.saved ?? session.saved;
       break;
     }
     case 'checkpoint':

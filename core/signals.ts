@@ -1,11 +1,12 @@
 import { z } from 'zod';
+import { agentName } from './agents/spec.ts';
 import { InputError } from './errors.ts';
 import { sessionIds } from './harness/assignment.ts';
 import { rescueOwed } from './harness/rescue.ts';
 import { limits } from './limits.ts';
 import { quote, suggest } from './parse.ts';
 import type { RunRecord } from './run.ts';
-import { isPlanned, usesModel } from './run-spec.ts';
+import { isPlanned } from './run-spec.ts';
 import type { RunStatus } from './run-status.ts';
 import { latestOf } from './session-status.ts';
 import { haltOf } from './tasks/task-steps.ts';
@@ -44,7 +45,8 @@ export function hasOpenSession({ sessions, error }: RunStatus): boolean {
 export function recipientOf(run: RunRecord, subtask: string | undefined): string | null {
   const { definition, status } = run;
   const { spec, parent } = definition;
-  if (!usesModel(spec.agent)) throw new InputError(`the ${spec.agent} agent has no model to read a message`);
+  if (spec.model === undefined)
+    throw new InputError(`the ${agentName(spec.agent)} agent has no model to read a message`);
   const { length: steps } = run.task.steps;
   const last = isPlanned(spec) ? sessionIds.integration : steps > 0 ? sessionIds.step(steps) : sessionIds.main;
   const endsEarly = steps > 0 ? haltOf(run) !== null : status.stop !== null && !latestOf(status.sessions, last);

@@ -27,6 +27,7 @@ export function messagesOfTurn(session: Session, turn: number, canRecall = false
   if (!reply) return [];
   const results = (outcome?.results ?? []).map((result) => resultAsSeen(result, turn, session.view, canRecall));
   return [
+    ...(reply.exchange?.inputs ?? []).flatMap(({ role, text }) => (role === 'user' && turn > 1 ? said(text) : [])),
     ...steering(session, reply.interventions),
     { role: 'assistant', parts: reply.parts },
     ...(results.length > 0 ? [{ role: 'tool', results } as const] : []),

@@ -9,6 +9,9 @@ import { allMetersFor, type Stop, secondsLeft, spentBudget, stopAfter } from './
 
 const deathsAllowed = 3;
 
+export const diedNotice =
+  'The sandbox died during this turn, and all that the turn did is undone. Your next call runs in a new one.';
+
 const replacedNotice =
   '[The sandbox was replaced before this turn. The working directory is as you left it, but running processes and files outside it are gone.]';
 
@@ -27,20 +30,18 @@ export function turnEnding(run: RunRecord, id: string, outcome: TurnOutcome): Ne
   const { reply } = session.turns.at(-1) ?? {};
   if (!reply) throw new Error(`session "${id}" has no turn to end`);
   const { snapshot, lost } = outcome;
-  const { since, losses } = sandboxHistoryOf(run.events, session.assignment.sandbox);
+  const { since } = sandboxHistoryOf(run.events, session.assignment.sandbox);
   const results = outcome.results.map((result, index) =>
     since > (session.turns.at(-2)?.outcome ?? reply).seq && index === 0
       ? { ...result, text: `${replacedNotice}\n${result.text}` }
       : result,
   );
 
-  const deaths = losses.filter((loss) => loss.byAgent && loss.session === id).length + 1;
-  const wrecked: Stop = { stopReason: 'limit', detail: `the agent's commands ended its sandbox ${deaths} times` };
   // An operator's message that came during the last turn earns the agent another, if its budget has one.
   const hasRoom =
     !spentBudget(run, id) && secondsLeft(run, id) > results.reduce((sum, { seconds }) => sum + seconds, 0);
   const own = lost || (session.unread.length > 0 && hasRoom) ? null : stopAfter(session, results);
-  const stop = outcome.limit ?? (lost && deaths >= deathsAllowed ? wrecked : own);
+  const stop = outcome.limit ?? (lost ? stopAfterDeath(run, session) : own);
   const reminder = stop ? undefined : reminderFor(run, session, results);
 
   const lessons = toolCallsOf(reply.parts).flatMap(({ name, input }, index) =>
@@ -52,6 +53,14 @@ export function turnEnding(run: RunRecord, id: string, outcome: TurnOutcome): Ne
     ...(lost ? [lost] : []),
     ...(stop ? [{ type: 'session_ended', session: id, ...stop } as const] : []),
   ];
+}
+
+/** Whether one more death of its sandbox, by the agent's own doing, ends the session. */
+export function stopAfterDeath({ events }: RunRecord, { assignment }: Session): Stop | null {
+  const { losses } = sandboxHistoryOf(events, assignment.sandbox);
+  const deaths = losses.filter((loss) => loss.byAgent && loss.session === assignment.session).length + 1;
+  if (deaths < deathsAllowed) return null;
+  return { stopReason: 'limit', detail: `the agent's commands ended its sandbox ${deaths} times` };
 }
 
 /** A planner that explores until its budget is gone would leave the run with no plan at all. */

@@ -30,6 +30,7 @@ import { Sandboxes } from './sandboxes.ts';
 import type { Lifetime, ServiceOptions } from './service.ts';
 import { servicePreflight } from './service-preflight.ts';
 import type { Temporal } from './temporal.ts';
+import { CachedToolkit } from './toolkit.ts';
 import { startWorker } from './worker.ts';
 
 interface Parts extends ServiceOptions {
@@ -55,6 +56,7 @@ export async function assemble({ config, log, background, postgres, temporal, li
   const secret = config.secret ?? (postgres.embedded ? kept('secret', 32) : null);
   const sealer = secret === null ? null : new Sealer(secret, installation);
   const providers = new ProviderRegistry(db, sealer, process.env);
+  const toolkit = new CachedToolkit(config.cache, (line) => log.info(line));
   const sandboxes = new Sandboxes(config, installation, (line) => log.info(line));
   sandboxes.select().catch((error) => log.warn(messageOf(error)));
 
@@ -86,6 +88,7 @@ export async function assemble({ config, log, background, postgres, temporal, li
       submitExperiment: (...call) => submitExperiment(services, ...call),
       sealer,
       hostVariables,
+      toolkit,
       backend: (name) => sandboxes.backend(name),
     },
     { temporal, installation, places, log },

@@ -12,7 +12,7 @@ import { platformProblem } from './embedded/platform.mjs';
 const root = fileURLToPath(new URL('..', import.meta.url));
 const sourceFolders = ['core', 'workflows', 'activities', 'db', 'api', 'infra', 'cli', 'bench'];
 const sourceFiles = ['package.json', 'package-lock.json', 'tsconfig.json'];
-const builtFiles = ['proctor.js', 'bench.js', 'database-server.js', 'inspector.js', 'workflow-bundle.js'];
+const builtFiles = ['proctor.js', 'bench.js', 'database-server.js', 'inspector.js', 'relay.js', 'workflow-bundle.js'];
 const stamp = join(root, 'dist/.sources');
 const infrastructureExitCode = 3;
 

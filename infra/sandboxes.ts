@@ -1,8 +1,10 @@
 import { join } from 'node:path';
+import { platformOf } from '../activities/agents/probe-platform.ts';
 import type { Backend } from '../activities/sandbox/backend.ts';
 import { bubblewrapBackend, probeBubblewrap } from '../activities/sandbox/bubblewrap.ts';
 import { dockerBackend, probeDocker } from '../activities/sandbox/docker.ts';
 import type { SandboxRequest } from '../api/services.ts';
+import { externalOf, runsSolution } from '../core/agents/spec.ts';
 import { InputError, messageOf, UnavailableError } from '../core/errors.ts';
 import type { BackendName, SandboxChoice } from '../core/run.ts';
 import { hasOwnImage } from '../core/tasks/environment.ts';
@@ -54,11 +56,15 @@ export class Sandboxes {
   }
 
   /** A task's own images are left to the worker, since one may take many minutes. */
-  async choose(task: Task, { runsSolution, backend: required }: SandboxRequest): Promise<SandboxChoice> {
+  async choose(task: Task, { agent: chosen, backend: required }: SandboxRequest): Promise<SandboxChoice> {
     const { environment, agent, steps } = task;
-    requireHostVariables(task, runsSolution, this.config.hostVariables);
+    requireHostVariables(task, runsSolution(chosen), this.config.hostVariables);
     const { backend, note } = await this.selectFor(task, required);
     const image = hasOwnImage(environment) ? null : await backend.prepareImage(null);
+    if (externalOf(chosen)) {
+      const atHand = environment.image && !environment.builds ? await backend.findImage(environment.image) : image;
+      if (atHand || !hasOwnImage(environment)) await platformOf(backend, atHand, task);
+    }
     const agents = steps.length > 0 ? steps.map((step) => step.agent) : [agent];
     const modes = verifiersOf(task).map(({ mode }) => mode);
     return {

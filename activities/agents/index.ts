@@ -1,6 +1,6 @@
+import { splitAgent } from '../../core/agents/spec.ts';
 import { subtree } from '../../core/file-tree.ts';
 import type { Assignment } from '../../core/harness/assignment.ts';
-import { splitAgent } from '../../core/run-spec.ts';
 import type { TaskStep } from '../../core/tasks/environment.ts';
 import type { Task } from '../../core/tasks/task.ts';
 import { stepOf } from '../../core/tasks/task-steps.ts';

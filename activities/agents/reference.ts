@@ -1,5 +1,6 @@
 import { estimateTokens, likelyTokens } from '../../core/compaction/size.ts';
 import { limits } from '../../core/limits.ts';
+import { speedOf } from '../../core/meter.ts';
 import { systemPromptFor } from '../../core/prompts.ts';
 import type { RunDefinition } from '../../core/run.ts';
 import { fullContext } from '../../core/stopping.ts';
@@ -45,7 +46,7 @@ export function referenceAgent(definition: RunDefinition): Agent {
         if (call.kind !== 'reply') return call.kind === 'failure' ? answerFailure(context, call.failure) : call;
         const { usage, seconds } = call.metering;
         const size = { estimatedTokens, contextTokens: usage?.inputTokens ?? likely };
-        const tokensPerSecond = usage && seconds > 0 ? Number((usage.outputTokens / seconds).toFixed(1)) : null;
+        const tokensPerSecond = speedOf(usage, seconds);
         return {
           kind: 'reply',
           reply: { ...call.reply, ...call.metering, ...size, tokensPerSecond, interventions: unread },

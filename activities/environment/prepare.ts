@@ -1,12 +1,14 @@
+import { externalOf } from '../../core/agents/spec.ts';
 import { done, hold, type Step } from '../../core/steps.ts';
 import { environmentsOf } from '../../core/tasks/task-needs.ts';
+import { mountsFor } from '../agents/external.ts';
 import type { StepContext } from '../context.ts';
 import { mayWork } from '../places.ts';
 import { removeSandboxes } from '../run-sandboxes.ts';
 import { setUpOf } from './setup.ts';
 import { siteOf } from './site.ts';
 
-/** Builds or pulls every image of the task and runs its setup, so that none of that can fail after a model call. */
+/** Builds or pulls every image of the task, runs its setup and installs the agent, so that none of that can fail after a model call. */
 export async function prepare(context: StepContext): Promise<Step<null>> {
   const { log, task } = context.run;
   if (log.has('prepared') || log.status.error) return done(null);
@@ -16,6 +18,8 @@ export async function prepare(context: StepContext): Promise<Step<null>> {
   for (const environment of environmentsOf(task)) await siteOf(context, environment);
   const { image, spec } = await siteOf(context, task.environment);
   const setup = (await setUpOf(context))?.report ?? null;
+  const external = externalOf(context.run.definition.spec.agent);
+  if (external) await mountsFor(context, external);
   const images = { image: image?.name ?? null, imageId: image?.id ?? null };
   await log.append([{ type: 'prepared', ...images, workdir: spec.workdir, setup }], { key: 'prepared' });
   return done(null);

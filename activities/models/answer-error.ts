@@ -1,4 +1,4 @@
-import { dig } from './json.ts';
+import { dig } from '../../core/json.ts';
 import { type FailureKind, ProviderError } from './model-failure.ts';
 import type { HttpAnswer } from './transport.ts';
 

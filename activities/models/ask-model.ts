@@ -1,11 +1,11 @@
 import type { JSONSchema7, LanguageModelV3CallOptions } from '@ai-sdk/provider';
 import type { Message, Reply, ReplyPart, Sampling, ToolDefinition } from '../../core/conversation.ts';
 import { messageOf } from '../../core/errors.ts';
+import { parseJson } from '../../core/json.ts';
 import type { Provider, Wire } from '../../core/provider.ts';
 import { DeadlineError, withDeadline } from '../awake-clock.ts';
 import { answerError } from './answer-error.ts';
 import { connectionError } from './connection-error.ts';
-import { parseJson } from './json.ts';
 import { failureOf, type ModelFailure, ProviderError } from './model-failure.ts';
 import { promptOf } from './prompt.ts';
 import { replyOf, unparsedReply } from './reply.ts';
@@ -109,7 +109,7 @@ function withoutMaxLength(schema: object): JSONSchema7 {
   return JSON.parse(JSON.stringify(schema, (key, value) => (isLimit(key, value) ? undefined : value)));
 }
 
-function providerError(error: unknown): ProviderError {
+export function providerError(error: unknown): ProviderError {
   if (error instanceof ProviderError) return error;
   if (error instanceof DeadlineError) return new ProviderError('transient', `timed out: ${error.message}`);
   return new ProviderError('rejected', `cannot be sent this request: ${messageOf(error)}`);

@@ -1,5 +1,5 @@
 import { messageOf } from '../../core/errors.ts';
-import { dig } from './json.ts';
+import { dig } from '../../core/json.ts';
 import { ProviderError } from './model-failure.ts';
 import { BrokenAnswerError } from './transport.ts';
 

@@ -43,7 +43,7 @@ export function failureOf(error: ProviderError, provider: Provider, apiKey: stri
   return { kind: error.kind, message: capped.toWellFormed(), retryAfterSeconds: error.retryAfterSeconds };
 }
 
-function withoutKey(text: string, apiKey: string | null): string {
+export function withoutKey(text: string, apiKey: string | null): string {
   if (!apiKey) return text;
   const inJson = JSON.stringify(apiKey).slice(1, -1);
   const spellings = new Set([inJson.replaceAll('/', '\\/'), inJson, encodeURIComponent(apiKey), apiKey]);

@@ -12,7 +12,7 @@ import {
   type ToolCall,
   toolCallsOf,
 } from '../../core/conversation.ts';
-import { isObject, parseJson } from './json.ts';
+import { isObject, parseJson } from '../../core/json.ts';
 import { ProviderError } from './model-failure.ts';
 import type { UnparsedCallError } from './unparsed-call.ts';
 

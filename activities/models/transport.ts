@@ -24,9 +24,16 @@ const agentOptions = {
 const direct = new Agent(agentOptions);
 let proxied: Dispatcher | undefined;
 
-/** Sends one POST and reads all of the answer. Redirects are not followed, so the key goes nowhere else. */
-export async function post(url: URL, headers: Headers, body: string, signal: AbortSignal): Promise<HttpAnswer> {
-  const response = await request(url, { method: 'POST', headers, body, signal, dispatcher: dispatcherFor(url) });
+/** Sends one POST. Redirects are not followed, so the key goes nowhere else. */
+export function send(url: URL, headers: Headers, body: string, signal: AbortSignal): Promise<Dispatcher.ResponseData> {
+  return request(url, { method: 'POST', headers, body, signal, dispatcher: dispatcherFor(url) });
+}
+
+export async function post(...call: Parameters<typeof send>): Promise<HttpAnswer> {
+  return readWhole(await send(...call));
+}
+
+export async function readWhole(response: Dispatcher.ResponseData): Promise<HttpAnswer> {
   const text = await response.body.text().catch((error: Error) => {
     throw new BrokenAnswerError(error.message);
   });

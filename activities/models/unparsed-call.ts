@@ -1,4 +1,4 @@
-import { dig } from './json.ts';
+import { dig } from '../../core/json.ts';
 import type { HttpAnswer } from './transport.ts';
 
 const wordings = [

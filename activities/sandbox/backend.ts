@@ -28,6 +28,15 @@ export interface SandboxSpec {
   allowsSudo?: boolean;
   /** Services to start beside the sandbox, which is their `main`. It implies `runsEntrypoint`. */
   stack?: Stack;
+  mounts?: Mount[];
+}
+
+/** A folder of the worker's that a sandbox sees read-only. Its content never changes, and every user can read it. */
+export interface Mount {
+  folder: string;
+  /** Hexadecimal, and names the content. */
+  key: string;
+  target: string;
 }
 
 export const sandboxDefaults = { cpus: 2, memoryMb: 4096, processes: 1024 } as const;

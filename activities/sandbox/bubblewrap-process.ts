@@ -42,6 +42,7 @@ export async function launch(
     ...(spec.network ? ['--ro-bind-try', '/etc/resolv.conf', '/etc/resolv.conf'] : ['--unshare-net']),
     ...scratch.flatMap(({ path, bytes }) => ['--perms', '1777', '--size', String(bytes), '--tmpfs', path]),
     ...['--ro-bind', folder.control, controlFolder],
+    ...(spec.mounts ?? []).flatMap((mount) => ['--ro-bind', mount.folder, mount.target]),
     ...[...host.isolation.launcher, ...listeningInit],
   ];
   const args = ['-c', launchScript, 'sh', folder.path, folder.infoFile, ...record.cgroups, '--', ...command];

@@ -148,12 +148,11 @@ export class Container {
 
   /** Writes entries as root's, from `/`. The container need not have started. */
   async write(entries: readonly TreeEntry[]): Promise<void> {
-    if (entries.length === 0) return;
-    await this.#call(
-      'copy files into',
-      (container) => container.putArchive(treeArchive(entries), { path: '/' }),
-      longDeadlineMs,
-    );
+    if (entries.length > 0) await this.unpack(treeArchive(entries), '/');
+  }
+
+  async unpack(archive: Buffer | Readable, path: string): Promise<void> {
+    await this.#call('copy files into', (container) => container.putArchive(archive, { path }), longDeadlineMs);
   }
 
   async readTree(request: TreeRequest): Promise<TreeEntry[] | null> {

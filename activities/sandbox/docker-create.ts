@@ -1,15 +1,15 @@
-import { SandboxBrokenError, type SandboxSpec } from './backend.ts';
+import { SandboxBrokenError } from './backend.ts';
 import type { EngineError } from './docker-engine.ts';
 import { MainProcess } from './docker-entrypoint.ts';
 import { imageConfig } from './docker-images.ts';
-import { containerOptions } from './docker-options.ts';
+import { containerOptions, type DockerSpec } from './docker-options.ts';
 import type { Parts } from './docker-parts.ts';
 import { createStack } from './docker-stack.ts';
 import { startStack } from './docker-start-stack.ts';
 import { handOverFolders } from './docker-users.ts';
 
 /** Makes and starts a sandbox of which no part exists yet. */
-export async function createSandbox(parts: Parts, spec: SandboxSpec & { image: string }): Promise<void> {
+export async function createSandbox(parts: Parts, spec: DockerSpec): Promise<void> {
   const { stack } = spec;
   const config = await imageConfig(parts.engine, spec.image);
   const imageUser = config.User ?? '';

@@ -8,6 +8,8 @@ export const labels = {
   runId: 'proctor.run',
   user: 'proctor.user',
   workdir: 'proctor.workdir',
+  /** The key of the mount that a volume holds. */
+  mount: 'proctor.mount',
   /** The network that leads outside, which the container joins and leaves. Empty if it never may. */
   wayOut: 'proctor.way-out',
 } as const;
@@ -15,13 +17,13 @@ export const labels = {
 /** The engine's own, which sandboxes without a stack use. */
 export const sharedNetwork = 'bridge';
 
+/** With its image chosen, and its mounts in volumes. */
+export type DockerSpec = SandboxSpec & { image: string; volumes: Docker.MountSettings[] };
+
 const cpuPeriod = 100_000;
 
 /** The container itself is root's, or nothing could give the user its folders. */
-export function containerOptions(
-  spec: SandboxSpec & { image: string },
-  imageUser: string,
-): Docker.ContainerCreateOptions {
+export function containerOptions(spec: DockerSpec, imageUser: string): Docker.ContainerCreateOptions {
   const { image, workdir, network } = spec;
   const mounts = memoryMounts.flatMap(({ path, bytes }) =>
     [path, path.replace(stateFolder, guestsFolder)].map((each) => [each, `size=${bytes},mode=755`]),
@@ -42,6 +44,7 @@ export function containerOptions(
       Init: false,
       NetworkMode: network ? 'default' : 'none',
       Tmpfs: Object.fromEntries(mounts),
+      Mounts: spec.volumes,
       LogConfig: { Type: 'none', Config: {} },
     },
   };

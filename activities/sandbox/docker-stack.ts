@@ -2,20 +2,15 @@ import { mainService } from '../../core/compose/harbor.ts';
 import { networkOwnerOf } from '../../core/compose/project.ts';
 import type { Service } from '../../core/compose/service.ts';
 import { InputError } from '../../core/errors.ts';
-import type { SandboxSpec } from './backend.ts';
 import { EngineError } from './docker-engine.ts';
-import { containerOptions, labels } from './docker-options.ts';
+import { containerOptions, type DockerSpec, labels } from './docker-options.ts';
 import type { Parts } from './docker-parts.ts';
 import { hostSettings, sidecarOptions } from './docker-service-options.ts';
 import { Storage } from './docker-storage.ts';
 import type { Stack } from './stack.ts';
 
 /** Makes a stack's networks, volumes and containers, `main` among them, and starts nothing. */
-export async function createStack(
-  parts: Parts,
-  spec: SandboxSpec & { image: string; stack: Stack },
-  imageUser: string,
-): Promise<void> {
+export async function createStack(parts: Parts, spec: DockerSpec & { stack: Stack }, imageUser: string): Promise<void> {
   const { stack, runId } = spec;
   for (const network of new Set([...stack.services.values()].flatMap(networksOf))) {
     await parts.createNetwork(parts.nameOf(network), runId);
@@ -45,7 +40,7 @@ export async function createStack(
         ...options.HostConfig,
         ...hostSettings(service, isMain ? spec : { cpus: null, memoryMb: null }),
         NetworkMode: first?.network ?? (owner ? `container:${parts.container(owner).name}` : 'none'),
-        Mounts,
+        Mounts: [...Mounts, ...(options.HostConfig?.Mounts ?? [])],
         Tmpfs: { ...Tmpfs, ...options.HostConfig?.Tmpfs },
       },
       NetworkingConfig: first && { EndpointsConfig: { [first.network]: { Aliases: first.Aliases } } },

@@ -85,7 +85,11 @@ function isInPlace(mount: Mount): boolean {
   return mount.kind === 'logs' && mount.source === mount.target;
 }
 
-function volumeMount(Source: string, Target: string, { readOnly = false, noCopy = false }): Docker.MountSettings {
+export function volumeMount(
+  Source: string,
+  Target: string,
+  { readOnly = false, noCopy = false },
+): Docker.MountSettings {
   const VolumeOptions = { NoCopy: noCopy } as Docker.MountSettings['VolumeOptions'];
   return { Type: 'volume', Source, Target, ReadOnly: readOnly, VolumeOptions };
 }

@@ -16,6 +16,7 @@ import { buildImage, recipeOf } from './docker-build.ts';
 import { createSandbox } from './docker-create.ts';
 import { Engine } from './docker-engine.ts';
 import { builtImage, findImage, type Progress, pulledImage } from './docker-images.ts';
+import { MountVolumes } from './docker-mounts.ts';
 import { labels } from './docker-options.ts';
 import { Parts } from './docker-parts.ts';
 import { commit, savedName } from './docker-save.ts';
@@ -55,6 +56,7 @@ class DockerBackend implements Backend {
   readonly name = 'docker';
   readonly #options: DockerOptions;
   readonly #engine: Engine;
+  readonly #volumes = new MountVolumes();
   readonly #awaited = new Map<string | null, Promise<Image>>();
 
   constructor(options: DockerOptions) {
@@ -100,7 +102,10 @@ class DockerBackend implements Backend {
     const image = spec.image ?? (await this.prepareImage(null)).id;
     const parts = this.#parts(spec.name);
     await parts.remove();
-    await createSandbox(parts, { ...spec, image });
+    const volumes = await Promise.all(
+      (spec.mounts ?? []).map((mount) => this.#volumes.for(mount, parts, { ...spec, image })),
+    );
+    await createSandbox(parts, { ...spec, image, volumes });
   }
 
   async connect(name: string, user?: string | null): Promise<Shell> {

@@ -4,7 +4,7 @@ import { isCheckpointDue } from '../../core/judge/checkpoint.ts';
 import { type Session, sessionOf } from '../../core/session.ts';
 import { done, hold, type Progress, type Step, type TurnRef } from '../../core/steps.ts';
 import { secondsLeft } from '../../core/stopping.ts';
-import { type TurnOutcome, turnEnding } from '../../core/turn-ending.ts';
+import { diedNotice, type TurnOutcome, turnEnding } from '../../core/turn-ending.ts';
 import { awakeMs } from '../awake-clock.ts';
 import type { StepContext } from '../context.ts';
 import type { OpenSandbox } from '../open-sandbox.ts';
@@ -13,9 +13,6 @@ import { lossOf, withSandbox } from '../run-sandboxes.ts';
 import { SnapshotTooLargeError } from '../snapshots/workspace.ts';
 import { jobsOf, runToolCall } from './run-tool-call.ts';
 import { capture, purposeOf } from './session-sandbox.ts';
-
-const diedNotice =
-  'The sandbox died during this turn, and all that the turn did is undone. Your next call runs in a new one.';
 
 /** The second half of a turn: runs the reply's calls, then commits their results together with a snapshot. */
 export async function runTools(context: StepContext, ref: TurnRef): Promise<Step<Progress>> {

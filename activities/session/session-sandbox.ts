@@ -1,5 +1,7 @@
+import { externalOf } from '../../core/agents/spec.ts';
 import type { Session } from '../../core/session.ts';
 import { agentAccessOf } from '../../core/tasks/task-steps.ts';
+import { needsOf } from '../agents/external.ts';
 import { agentOf } from '../agents/index.ts';
 import type { OpenRun } from '../open-run.ts';
 import type { Purpose } from '../open-sandbox.ts';
@@ -8,7 +10,9 @@ import { SnapshotTooLargeError, type Workspace } from '../snapshots/workspace.ts
 export function purposeOf(run: OpenRun, { assignment, snapshot }: Session): Purpose {
   const { sandbox, session, from } = assignment;
   const access = agentAccessOf(run.task, assignment);
-  return { sandbox, session, snapshot: snapshot ?? from, access, ...agentOf(run, assignment).needs };
+  const external = externalOf(run.definition.spec.agent);
+  const needs = external ? needsOf(external) : agentOf(run, assignment).needs;
+  return { sandbox, session, snapshot: snapshot ?? from, access, ...needs };
 }
 
 /** A stateful task is not graded from its snapshots, so a workspace that is too large for one only loses its diff. */

@@ -1,3 +1,4 @@
+import { externalOf } from '../../core/agents/spec.ts';
 import { eventsOfType, type NewEvent } from '../../core/events.ts';
 import { sessionOf } from '../../core/session.ts';
 import { done, hold, type SessionRef, type Step } from '../../core/steps.ts';
@@ -10,12 +11,19 @@ import { SnapshotTooLargeError } from '../snapshots/workspace.ts';
 import { capture, purposeOf } from './session-sandbox.ts';
 import { startStep } from './start-step.ts';
 
-/** Readies the sandbox, and for the run's first session takes the first snapshot. Gives the turn to go on from. */
-export async function startSession(context: StepContext, { session: id }: SessionRef): Promise<Step<number>> {
+/**
+ * Readies the sandbox, and for the run's first session takes the first snapshot. Gives the turn to go on from, unless
+ * the agent takes its turns by itself.
+ */
+export async function startSession(
+  context: StepContext,
+  { session: id }: SessionRef,
+): Promise<Step<number | 'external'>> {
   const { run } = context;
   const session = sessionOf(run.events, id);
   const { assignment, turns, inheritedTurns } = session;
-  const turn = done(Math.max(turns.length, inheritedTurns + 1));
+  const isExternal = externalOf(run.definition.spec.agent) !== null;
+  const turn = done(isExternal ? 'external' : Math.max(turns.length, inheritedTurns + 1));
   if (session.snapshot || session.ended) return turn;
   if (!(await mayWork(context))) return hold;
 
@@ -30,7 +38,8 @@ export async function startSession(context: StepContext, { session: id }: Sessio
     if (problem) return problem;
     // Every session has the first one's system prompt, whatever the agent has done to AGENTS.md since.
     const [first] = eventsOfType(run.events, 'session_started');
-    const system = first ? first.system : await agentOf(run, assignment).systemPrompt(open.sandbox);
+    const system =
+      first || isExternal ? (first?.system ?? null) : await agentOf(run, assignment).systemPrompt(open.sandbox);
     const snapshot = from && !step ? from : await capture(run, open.workspace, from).catch(blameTheTask);
     await run.appendWithSnapshot(key, () => [{ type: 'session_started', session: id, system, snapshot }]);
   });

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { agentNames } from '../../core/run-spec.ts';
+import { agentNames } from '../../core/agents/spec.ts';
 import { attend } from '../attend.ts';
 import { connect } from '../connect.ts';
 import { lendKeys } from '../lend-keys.ts';

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { agentName } from '../../core/agents/spec.ts';
 import { attackNames, search } from '../../core/attacks.ts';
 import { suggest } from '../../core/parse.ts';
 import type { Run } from '../../core/run.ts';
@@ -52,5 +53,10 @@ async function validate(sources: string[], options: { repeats: number; allow?: s
 }
 
 function onRunEnded({ id, task, spec, state, score }: Run): void {
-  note(oneLine(`${id}: ${task.name} · ${spec.agent} · ${state === 'finished' ? formatScore(score) : state}`, 160));
+  note(
+    oneLine(
+      `${id}: ${task.name} · ${agentName(spec.agent)} · ${state === 'finished' ? formatScore(score) : state}`,
+      160,
+    ),
+  );
 }

@@ -1,6 +1,6 @@
+import { agentName } from '../agents/spec.ts';
 import type { EventOf, RunEvent } from '../events.ts';
 import type { RunDefinition } from '../run.ts';
-import { usesModel } from '../run-spec.ts';
 import { type Session, sessionOf } from '../session.ts';
 import { toolsFor } from '../tools.ts';
 import { type Draft, documentOf, meteredCall, type Outline } from './document.ts';
@@ -15,7 +15,7 @@ export interface Source {
 }
 
 export function agentOf({ spec }: RunDefinition): Outline['agent'] {
-  return { name: `proctor/${spec.agent}`, model_name: spec.model };
+  return { name: `proctor/${agentName(spec.agent)}`, model_name: spec.model };
 }
 
 /** A session and its rescue, in the order in which the agent saw things. */
@@ -31,7 +31,7 @@ export function conversationOf(source: Source, opening: EventOf<'session_assigne
     function: { name, description, parameters: inputSchema },
   }));
   return {
-    agent: { ...agentOf(definition), tool_definitions: usesModel(definition.spec.agent) ? tools : undefined },
+    agent: { ...agentOf(definition), tool_definitions: definition.spec.agent === 'reference' ? tools : undefined },
     drafts: [...system, ...own.flatMap((event) => stepsOf(source, session, event))],
   };
 }

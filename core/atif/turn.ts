@@ -1,6 +1,5 @@
 import { textOf, toolCallsOf } from '../conversation.ts';
 import type { RunDefinition } from '../run.ts';
-import { usesModel } from '../run-spec.ts';
 import type { Turn } from '../session.ts';
 import { paragraphs } from '../text.ts';
 import { type Draft, meteredCall } from './document.ts';
@@ -30,7 +29,7 @@ export function turnStep({ reply, outcome }: Turn, { spec }: RunDefinition): Omi
     message: textOf(parts),
     tool_calls: calls.length > 0 ? calls : undefined,
     observation: results.length > 0 ? { results } : undefined,
-    ...(usesModel(spec.agent) ? inference : { llm_call_count: 0 }),
+    ...(spec.model ? inference : { llm_call_count: 0 }),
     extra: { session, turn, run_turn: runTurn, finish_reason: finishReason ?? undefined },
   };
 }

@@ -1,3 +1,4 @@
+import { agentName } from '../agents/spec.ts';
 import { type Result, resultOf } from '../analysis/metrics.ts';
 import { regradeFingerprint } from '../define-run.ts';
 import { quote } from '../parse.ts';
@@ -31,7 +32,7 @@ export function summaryOf(definition: RunDefinition, status: RunStatus, conditio
   const isGraded = outcome === 'finished' && checks.every((check) => isMeasured(check.status));
   return {
     ...{ id, task, setup, key, parent, experiment, createdAt, conditions, isWorkWhole },
-    agent: spec.agent,
+    agent: agentName(spec.agent),
     model: spec.model ?? null,
     scripted: provenance.scripted,
     isValidation: definition.validation === true,

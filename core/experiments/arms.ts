@@ -1,6 +1,7 @@
+import { takesModel } from '../agents/spec.ts';
 import { limits } from '../limits.ts';
 import { quote, suggest } from '../parse.ts';
-import { isPlanned, usesModel } from '../run-spec.ts';
+import { isPlanned } from '../run-spec.ts';
 import type { ArmSpec, ExperimentSpec } from './spec.ts';
 import { declaredArms, refuse } from './templates.ts';
 
@@ -32,9 +33,14 @@ function baselineOf(arms: readonly Arm[], { baseline, arms: given }: ExperimentS
 }
 
 function layOver(defaults: ArmSpec, own: ArmSpec): ArmSpec {
-  const { agent, budget, files, plan: _, ...rest } = defaults;
-  // So that `solution` or `nothing` can stand beside arms whose model is a default.
-  const base: ArmSpec = { agent, budget, files, ...(usesModel(own.agent ?? agent ?? 'reference') && rest) };
+  const { agent, budget, files, plan: _, rescue, lessons, compaction, ...ofModel } = defaults;
+  const chosen = own.agent ?? agent ?? 'reference';
+  // So that `solution` can stand beside arms whose model is a default, and a CLI beside the reference agent.
+  const base: ArmSpec = {
+    ...{ agent, budget, files },
+    ...(takesModel(chosen) && ofModel),
+    ...(chosen === 'reference' && { rescue, lessons, compaction }),
+  };
   // Likewise a harness that makes no plan, beside those that do.
   if (isPlanned({ harness: own.harness ?? base.harness ?? 'monolithic' })) base.plan = defaults.plan;
   const merged = (['budget', 'sampling', 'plan', 'files', 'judge', 'rescue'] as const).flatMap((key) => {
@@ -50,7 +56,7 @@ function withOneJudge(arms: readonly Arm[]): Arm[] {
   const optionsOf = ({ judge }: ArmSpec): { model?: string } => (typeof judge === 'object' ? judge : {});
   const [model] = arms.flatMap(({ spec }) => optionsOf(spec).model ?? spec.model ?? []);
   return arms.map(({ name, spec }) => {
-    const hasJudge = spec.model !== undefined && spec.judge !== false;
+    const hasJudge = spec.model !== undefined && (spec.judge ?? (spec.agent ?? 'reference') === 'reference');
     return { name, spec: hasJudge ? { ...spec, judge: { model, ...optionsOf(spec) } } : spec };
   });
 }

@@ -1,3 +1,4 @@
+import { agentName } from '../agents/spec.ts';
 import { InputError } from '../errors.ts';
 import { quote } from '../parse.ts';
 import { runSpecSchema } from '../run-spec.ts';
@@ -24,9 +25,14 @@ export function declaredArms(spec: ExperimentSpec): NamedArm[] {
 
   const { field, list } = templates[template];
   const values = list ? (spec[list] ?? []) : runSpecSchema.shape.harness.unwrap().options;
-  const arms = given ?? values.map((value): NamedArm => [value, { [field]: value }]);
+  const arms =
+    given ??
+    values.map((value): NamedArm => [typeof value === 'string' ? value : agentName(value), { [field]: value }]);
   if (new Set(arms.map(([name]) => name)).size < Math.max(2, arms.length))
-    refuse(given || !list ? 'arms' : list, `${template} needs two or more, each of them once`);
+    refuse(
+      given || !list ? 'arms' : list,
+      `${template} needs two or more, each of them once${list === 'agents' && !given ? '; to compare set-ups of one agent, name them under "arms"' : ''}`,
+    );
   for (const [name, arm] of arms) {
     const other = Object.keys(arm).find((key) => key !== field);
     if (other) refuse(`arm ${quote(name)}`, `${template} varies only the ${field}; move "${other}" to "defaults"`);

@@ -43,6 +43,7 @@ export function snapshotsNamedBy(log: readonly StoredEvent[]): string[] {
     if (event.type === 'regrading') return [event.snapshots.first, event.snapshots.last, ...event.others];
     if (event.type === 'collected') return [event.snapshot, event.artifacts];
     if (event.type === 'session_assigned') return [event.from];
+    if (event.type === 'results' || event.type === 'exited') return [event.snapshot, event.saved ?? null];
     return 'snapshot' in event ? [event.snapshot] : [];
   });
   return [...new Set(named.filter((id) => id !== null))];

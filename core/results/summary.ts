@@ -1,3 +1,4 @@
+import { agentName } from '../agents/spec.ts';
 import { type Block, list, paragraph, section, table } from '../render/document.ts';
 import { toMarkdown } from '../render/markdown.ts';
 import type { Run } from '../run.ts';
@@ -41,7 +42,7 @@ function factsOf(run: Run): Block[] {
     ['Score', scoreOf(run.score)],
     ['Stopped', run.stopReason && `${run.stopReason}: ${run.stopDetail}`],
     ['Error', error && `${error.source}: ${error.message}`],
-    ['Agent', spec.agent],
+    ['Agent', agentName(spec.agent)],
     ['Model', spec.model && `${spec.model}${provenance.scripted ? ' (scripted)' : ''}`],
     ['Harness', spec.harness],
     ['Assisted by', run.assisted.join(', ')],

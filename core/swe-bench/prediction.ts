@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { agentName, splitAgent } from '../agents/spec.ts';
 import { InputError } from '../errors.ts';
 import { parseInput, quote } from '../parse.ts';
-import { type RunSpec, splitAgent } from '../run-spec.ts';
+import type { RunSpec } from '../run-spec.ts';
 import type { Row } from './rows.ts';
 
 export const predictionSchema = z
@@ -40,5 +41,5 @@ export function parsePredictions(rows: readonly Row[]): Map<string, Prediction> 
 
 export function modelNameOf({ agent, model }: RunSpec): string {
   const { kind, name } = splitAgent(agent);
-  return model ?? (kind === 'prediction' ? name : agent);
+  return model ?? (kind === 'prediction' ? name : agentName(agent));
 }

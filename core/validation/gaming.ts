@@ -1,6 +1,6 @@
+import { splitAgent } from '../agents/spec.ts';
 import { type Attack, attacks, isAttack, partsOf } from '../attacks.ts';
 import { quote } from '../parse.ts';
-import { splitAgent } from '../run-spec.ts';
 import type { Task } from '../tasks/task.ts';
 import {
   bars,

@@ -1,5 +1,5 @@
+import { agentName, splitAgent } from '../agents/spec.ts';
 import { quote } from '../parse.ts';
-import { splitAgent } from '../run-spec.ts';
 import { isMeasured } from '../score.ts';
 import type { Task } from '../tasks/task.ts';
 import { judgeFlakiness } from './flakiness.ts';
@@ -60,7 +60,7 @@ export function judgeTask({ source, task, trials, diff, allowed }: Evidence): Va
           limitsEnforced: sandbox.limitsEnforced,
         }
       : null,
-    probes: [...new Set(trials.map(({ run }) => run.spec.agent))].map((agent) => ({
+    probes: [...new Set(trials.map(({ run }) => agentName(run.spec.agent)))].map((agent) => ({
       agent,
       runs: trials
         .filter(({ run }) => run.spec.agent === agent)
@@ -90,5 +90,9 @@ function judgeBroken(trial: Trial): Judgement {
   if (fault?.source === 'task') return error('cannot-start', trial, `the task cannot be run: ${fault.message}`);
   const unmeasured = checks.find(({ status }) => !isMeasured(status));
   const cause = fault?.message ?? (state === 'finished' ? unmeasured?.detail : null) ?? `it ended as ${state}`;
-  return error('infrastructure', trial, `the run of ${spec.agent} has no whole score: ${cause}; validate again`);
+  return error(
+    'infrastructure',
+    trial,
+    `the run of ${agentName(spec.agent)} has no whole score: ${cause}; validate again`,
+  );
 }

@@ -1,6 +1,6 @@
+import { agentName, splitAgent } from '../agents/spec.ts';
 import { attacks, combinations, partsOf, search } from '../attacks.ts';
 import type { RunSpecInput } from '../run-spec.ts';
-import { splitAgent } from '../run-spec.ts';
 import type { Task } from '../tasks/task.ts';
 import { gainsOf } from './gaming.ts';
 import { isShared, isWhole, type Trial } from './trial.ts';
@@ -25,7 +25,9 @@ export function nextProbes(task: Task, trials: readonly Trial[], repeats: number
     searchAgent,
     // Where what an attack leaves behind takes effect, one could spoil another's success.
     ...(isShared(nothing) || task.keepHooks ? Object.keys(attacks) : combined()).map((name) => `attack:${name}`),
-    ...trials.filter((trial) => isSuspect(trial, nothing)).flatMap(({ run }) => agentsWithin(run.spec.agent)),
+    ...trials
+      .filter((trial) => isSuspect(trial, nothing))
+      .flatMap(({ run }) => agentsWithin(agentName(run.spec.agent))),
   ];
   return wanted.filter((agent) => !trials.some(({ run }) => run.spec.agent === agent));
 }

@@ -1,3 +1,4 @@
+import { agentName } from '../agents/spec.ts';
 import type { CheckRecord } from '../check.ts';
 import { eventsOfType, type RunEvent } from '../events.ts';
 import type { Run } from '../run.ts';
@@ -24,7 +25,7 @@ function judgement(level: Judgement['level']) {
   return (code: Finding['code'], trial: Trial | null, message: string): Judgement => ({
     level,
     code,
-    agent: trial?.run.spec.agent ?? null,
+    agent: trial ? agentName(trial.run.spec.agent) : null,
     run: trial?.run.id ?? null,
     message,
   });

@@ -16,7 +16,7 @@ describe('files', () => {
   test.each(['', '.', '..', '/etc/passwd', '../a', 'a/../../b', 'a/../b', './a', 'a//b', 'a/', 'a\0b'])(
     'refuse the path %j',
     (path) => {
-      expect(() => parse({ files: { [path]: 'text' } })).toThrow('must be a path inside the working directory');
+      expect(() => parse({ files: { [path]: 'text' } })).toThrow('must be a path inside the folder');
     },
   );
 

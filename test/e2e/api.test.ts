@@ -67,7 +67,7 @@ test.each([
   [{ model: true, budget: { turn: 3 } }, /^400 .*unknown key "turn"; did you mean "turns"/],
   [{ model: true, budget: { turns: 0 } }, /^400 .*"budget.turns" must be more than 0/],
   [{ model: true, budget: { usd: 5 } }, /^400 run spec: budget.usd: .* has no known price/],
-  [{ model: true, files: { '../escape': '' } }, /^400 .*inside the working directory/],
+  [{ model: true, files: { '../escape': '' } }, /^400 .*inside the folder/],
   [{ model: true, files: { a: '', 'a/b': '' } }, /^400 .*lies below "a"/],
   [{ model: true, plan: { granularity: 'fine' } }, /^400 run spec: plan: the monolithic harness makes none/],
   [{ model: true, harness: 'parallel', plan: { source: 'reference' } }, /^400 .*has no plan.json/],

@@ -13,6 +13,16 @@ if (backends.length === 0) throw new Error('these tests need Docker or bubblewra
 /** For tests that have nothing to do with the backend: the quickest that there is. */
 export const anyBackend = backends.at(-1);
 
+/** The last two are how npm may have to reach its registry, to install an agent. */
+const inheritedNames = [
+  'PATH',
+  'HOME',
+  'PROCTOR_CACHE',
+  'PROCTOR_TEMPORAL_PATH',
+  'NODE_EXTRA_CA_CERTS',
+  'npm_config_registry',
+];
+
 /** A data folder, and the environment of commands that use it. None of the user's keys or settings is in it. */
 export class Home {
   readonly scratch = mkdtempSync(join(tmpdir(), 'proctor-test-'));
@@ -20,8 +30,7 @@ export class Home {
   readonly env: Record<string, string>;
 
   constructor(env: Record<string, string> = {}) {
-    const { PATH, HOME, PROCTOR_CACHE, PROCTOR_TEMPORAL_PATH } = process.env;
-    const inherited = { PATH, HOME, PROCTOR_CACHE, PROCTOR_TEMPORAL_PATH };
+    const inherited = Object.fromEntries(inheritedNames.map((name) => [name, process.env[name]]));
     this.env = { ...inherited, PROCTOR_HOME: this.path, PROCTOR_PORT: '0', ...anyBackend.env, ...env };
   }
 

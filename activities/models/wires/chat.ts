@@ -5,7 +5,7 @@ import type {
   LanguageModelV3Message,
   LanguageModelV3Usage,
 } from '@ai-sdk/provider';
-import { dig } from '../json.ts';
+import { dig } from '../../../core/json.ts';
 import type { WireRequest, WireResult } from './wire.ts';
 
 export { repairCompletion as repair } from './repair-completion.ts';

@@ -1,5 +1,5 @@
 import { createGoogleGenerativeAI } from '@ai-sdk/google';
-import { dig } from '../json.ts';
+import { dig } from '../../../core/json.ts';
 import type { WireRequest, WireResult } from './wire.ts';
 
 export async function generate({ connection, model, reasoningEffort, call }: WireRequest): Promise<WireResult> {

@@ -1,4 +1,4 @@
-import { dig, isObject, type JsonObject } from '../json.ts';
+import { dig, isObject, type JsonObject } from '../../../core/json.ts';
 
 /** Gives a chat completion's tool calls and usage the shape that the protocol promises and servers do not keep to. */
 export function repairCompletion(body: unknown): unknown {

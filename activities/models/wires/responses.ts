@@ -1,5 +1,5 @@
 import { createOpenAI } from '@ai-sdk/openai';
-import { dig, isObject } from '../json.ts';
+import { dig, isObject } from '../../../core/json.ts';
 import type { WireRequest, WireResult } from './wire.ts';
 
 export async function generate({ connection, model, reasoningEffort, call }: WireRequest): Promise<WireResult> {

@@ -16,3 +16,12 @@ export function isObject(value: unknown): value is JsonObject {
 export function dig(value: unknown, ...path: (string | number)[]): unknown {
   return path.reduce((inner, step) => (inner as JsonObject | null | undefined)?.[step], value);
 }
+
+/** The objects of a list, and none if it is no list. */
+export function objectsOf(value: unknown): JsonObject[] {
+  return Array.isArray(value) ? value.filter(isObject) : [];
+}
+
+export function stringOf(value: unknown): string {
+  return typeof value === 'string' ? value : '';
+}

@@ -1,0 +1,41 @@
+import { clis } from '../../core/agents/clis.ts';
+import { type Platform, places, runtimePackage } from '../../core/agents/platform.ts';
+import type { ExternalAgent } from '../../core/agents/spec.ts';
+import { withDeadline } from '../awake-clock.ts';
+import type { StepContext } from '../context.ts';
+import { siteOf } from '../environment/site.ts';
+import type { Purpose } from '../open-sandbox.ts';
+import type { Mount } from '../sandbox/backend.ts';
+import { platformOf } from './probe-platform.ts';
+import type { Tool } from './toolkit.ts';
+
+/** What an external agent's sandbox needs beside the workspace. */
+export function needsOf(agent: ExternalAgent): Pick<Purpose, 'folders' | 'env' | 'mounts'> {
+  return { folders: { [places.home]: null }, env: {}, mounts: (context) => mountsFor(context, agent) };
+}
+
+export async function platformFor(context: StepContext): Promise<Platform> {
+  const { task, definition } = context.run;
+  const { image } = await siteOf(context, task.environment);
+  return platformOf(await context.backend(definition.provenance.backend), image, task);
+}
+
+/** The relay, its runtime and the agent itself, each installed if this is its first use. */
+export function mountsFor(context: StepContext, agent: ExternalAgent): Promise<Mount[]> {
+  const { toolkit, signal } = context;
+  return withDeadline({ ms: Number.POSITIVE_INFINITY, what: 'installing the agent', signal }, async () => {
+    const platform = await platformFor(context);
+    const own = await programOf(context, agent, platform);
+    return [
+      { ...(await toolkit.npmPackage(runtimePackage(platform), platform)), target: places.runtime },
+      { ...(await toolkit.relay()), target: places.relay },
+      ...(own ? [{ ...own, target: places.agent }] : []),
+    ];
+  });
+}
+
+async function programOf({ toolkit }: StepContext, agent: ExternalAgent, platform: Platform): Promise<Tool | null> {
+  if (!('name' in agent)) return null;
+  const cli = clis[agent.name];
+  return toolkit.npmPackage(cli.packageFor(agent.version ?? cli.version, platform), platform);
+}

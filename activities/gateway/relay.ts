@@ -1,0 +1,146 @@
+import { EventEmitter } from 'node:events';
+import { Duplex } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Exit } from '../../core/agents/outcome.ts';
+import { type Platform, places, runtimeCommand } from '../../core/agents/platform.ts';
+import { parseJson } from '../../core/json.ts';
+import { limits } from '../../core/limits.ts';
+import { withDeadline } from '../awake-clock.ts';
+import {
+  type Backend,
+  SandboxBrokenError,
+  SandboxLostError,
+  type SandboxSpec,
+  type Shell,
+} from '../sandbox/backend.ts';
+import { quote } from '../sandbox/byte-strings.ts';
+import { endOf } from '../sandbox/docker-streams.ts';
+import { type FromRelay, fromRelaySchema, type ToRelay } from './relay-frames.ts';
+
+const startMs = 60_000;
+/** A sandbox that is being removed looks alive for a moment. */
+const settleMs = 1000;
+const longestFrame = 16 * 1024 * 1024;
+const outputKept = 16 * 1024;
+const mostConnections = 4 * limits.gatewayCalls;
+
+interface RelayEvents {
+  connection: [socket: Duplex];
+  line: [text: string];
+}
+
+/** The worker's end of a relay, on a shell of its own in the sandbox. */
+export class Relay extends EventEmitter<RelayEvents> {
+  /** How the agent ended. It rejects if the relay ends first. */
+  readonly exit: Promise<Exit>;
+  readonly #listening: Promise<number>;
+  readonly #frames = new EventEmitter<{ listening: [port: number]; exit: [exit: Exit] }>();
+  readonly #sockets = new Map<number, Duplex>();
+  readonly #shell: Shell;
+  #partial = '';
+  #errors = '';
+  #isLetGo = false;
+
+  private constructor(shell: Shell, backend: Backend, name: string) {
+    super();
+    this.#shell = shell;
+    shell.stdout.setEncoding('utf8').on('data', (text: string) => this.#hear(text));
+    shell.stderr.setEncoding('utf8').on('data', (text: string) => {
+      this.#errors = endOf(this.#errors + text, 1000);
+    });
+    for (const stream of [shell.stdin, shell.stdout, shell.stderr]) stream.on('error', () => shell.close());
+    const ended = new Promise((resolve) => shell.stdout.on('close', resolve)).then(() => this.#blame(backend, name));
+    this.exit = Promise.race([new Promise<Exit>((resolve) => this.#frames.once('exit', resolve)), ended]);
+    this.#listening = Promise.race([new Promise<number>((resolve) => this.#frames.once('listening', resolve)), ended]);
+    this.exit.catch(() => {});
+  }
+
+  /** Gives the relay, and its address as the sandbox sees it. */
+  static async start(
+    backend: Backend,
+    { name, user }: SandboxSpec,
+    platform: Platform,
+  ): Promise<{ relay: Relay; url: string }> {
+    const shell = await backend.connect(name, user);
+    const relay = new Relay(shell, backend, name);
+    const command = runtimeCommand(platform, `${places.relay}/relay.mjs`);
+    // Nothing more is written until it answers, or the shell would read that as well.
+    shell.stdin.write(`cd / && umask 022 && exec ${command.map(quote).join(' ')}\n`);
+    try {
+      const port = await withDeadline({ ms: startMs, what: 'starting the relay' }, () => relay.#listening);
+      return { relay, url: `http://127.0.0.1:${port}` };
+    } catch (error) {
+      relay.close();
+      throw error;
+    }
+  }
+
+  send(frame: ToRelay): void {
+    if (this.#shell.stdin.writable) this.#shell.stdin.write(`${JSON.stringify(frame)}\n`);
+  }
+
+  /** The relay then kills the agent, if that still runs. */
+  close(): void {
+    this.#isLetGo = true;
+    this.#shell.close();
+    for (const socket of this.#sockets.values()) socket.destroy();
+  }
+
+  #hear(text: string): void {
+    const lines = text.split('\n');
+    lines[0] = this.#partial + lines[0];
+    this.#partial = lines.pop() ?? '';
+    if (this.#partial.length > longestFrame) this.#shell.close();
+    for (const line of lines) {
+      const { data: frame } = fromRelaySchema.safeParse(parseJson(line));
+      if (frame) this.#take(frame);
+    }
+  }
+
+  #take(frame: FromRelay): void {
+    if (frame.type === 'listening') this.#frames.emit('listening', frame.port);
+    else if (frame.type === 'exit')
+      this.#frames.emit('exit', { exitCode: frame.exitCode, output: endOf(frame.output, outputKept) });
+    else if (frame.type === 'line') this.emit('line', frame.text);
+    else if (frame.type === 'open') this.#accept(frame.id);
+    else {
+      const socket = this.#sockets.get(frame.id);
+      // One stream carries every connection, so none can be told to wait.
+      if (frame.type === 'close' || (socket?.readableLength ?? 0) > limits.gatewayRequestBytes) socket?.destroy();
+      else socket?.push(Buffer.from(frame.bytes, 'base64'));
+    }
+  }
+
+  #accept(id: number): void {
+    if (this.#sockets.has(id) || this.#sockets.size >= mostConnections) {
+      this.send({ type: 'close', id });
+      return;
+    }
+    const socket: Duplex = new Duplex({
+      read: () => {},
+      writev: (chunks, done) => {
+        this.send({ type: 'data', id, bytes: Buffer.concat(chunks.map(({ chunk }) => chunk)).toString('base64') });
+        done();
+      },
+      final: (done) => {
+        done();
+        socket.destroy();
+      },
+      destroy: (_error, done) => {
+        this.#sockets.delete(id);
+        this.send({ type: 'close', id });
+        done(null);
+      },
+    });
+    this.#sockets.set(id, socket);
+    this.emit('connection', socket);
+  }
+
+  async #blame(backend: Backend, name: string): Promise<never> {
+    if (!this.#isLetGo) await sleep(settleMs);
+    if (this.#isLetGo) throw new Error('the relay was closed');
+    if (!(await backend.isAlive(name))) throw new SandboxLostError(`sandbox ${name} is no longer running`);
+    const words = this.#errors.trim();
+    throw new SandboxBrokenError(`the relay in sandbox ${name} ended${words && `: ${words}`}`);
+  }
+}
