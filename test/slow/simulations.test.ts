@@ -71,7 +71,7 @@ test('extending until there is a verdict at most doubles the error rate', () => 
   expect(rate('false, over four looks', everDiffers)).toBeLessThan(0.1);
 });
 
-describe.each([1, 3, 5, 10, 30])('95%% intervals cover at least 93%% with %i tasks', (tasks) => {
+describe.each([1, 3, 5, 10, 30])('with %i tasks, an interval covers at least 93 times in 100', (tasks) => {
   const holds = ([low, high], truth) => low <= truth && truth <= high;
 
   test.for([
