@@ -6,11 +6,13 @@ import { note, table } from '../cli/output.ts';
 import { messageOf } from '../core/errors.ts';
 import { loadConfig } from '../infra/config.ts';
 import { timeDockerExec } from './docker-exec.ts';
+import { type FirstBytes, timeFirstBytes } from './first-byte.ts';
 import { type TimedTurn, timeTurns } from './turns.ts';
 
 const rounds = 3;
 const turns = 210;
 const execsPerRound = 30;
+const gatewayMs = 5;
 /** One turn is too noisy to compare, so "turn 10" is the turns from 6 to 15, and likewise "turn 200". */
 const around = (turn: number) => (run: TimedTurn[]) => timesOf(run.slice(turn - 5, turn + 5));
 
@@ -27,7 +29,7 @@ function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 }
 
-async function measure(): Promise<{ runs: TimedTurn[][]; execs: number[] }> {
+async function measure(): Promise<{ runs: TimedTurn[][]; execs: number[]; firstBytes: FirstBytes }> {
   const home = await mkdtemp(join(tmpdir(), 'proctor-bench-'));
   Object.assign(process.env, { PROCTOR_HOME: home, PROCTOR_PORT: '0', PROCTOR_SANDBOX: 'docker', PROCTOR_URL: '' });
   const config = loadConfig();
@@ -43,7 +45,8 @@ async function measure(): Promise<{ runs: TimedTurn[][]; execs: number[] }> {
       execs.push(...(await timeDockerExec(image, execsPerRound)));
       runs.push((await timeTurns(client, turns)).turns);
     }
-    return { runs, execs };
+    note('an external agent');
+    return { runs, execs, firstBytes: await timeFirstBytes(client) };
   } finally {
     await stopService(client, config);
     await rm(home, { recursive: true });
@@ -51,7 +54,7 @@ async function measure(): Promise<{ runs: TimedTurn[][]; execs: number[] }> {
 }
 
 try {
-  const { runs, execs } = await measure();
+  const { runs, execs, firstBytes } = await measure();
   const [early, late] = [runs.flatMap(around(10)), runs.flatMap(around(200))];
   const [plain, judged] = [timesOf(runs.flat()), timesOf(runs.flat(), true)];
   const samples = {
@@ -60,10 +63,14 @@ try {
     'one docker exec': execs,
     'turn 10': early,
     'turn 200': late,
+    'first byte, direct': firstBytes.direct,
+    'first byte, by the gateway': firstBytes.relayed,
   };
+  const added = median(firstBytes.relayed) - median(firstBytes.direct);
   const ratios = [
     { name: 'turn / docker exec (means)', ratio: mean(plain) / mean(execs), most: 1 },
     { name: 'turn 200 / turn 10 (medians)', ratio: median(late) / median(early), most: 1.5 },
+    { name: `added by the gateway / ${gatewayMs} ms (medians)`, ratio: added / gatewayMs, most: 1 },
   ];
   const times = Object.entries(samples).map(([name, ms]) => [
     name,

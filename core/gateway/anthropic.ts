@@ -74,9 +74,9 @@ const answers: AnswerFormat = {
     const content = ofType('content_block_start').map(({ index, content_block: block }) =>
       blockFrom(Object(block), objectsOf(deltas.filter((event) => event.index === index).map(({ delta }) => delta))),
     );
-    // Each report is a running total, and may leave out what has not changed.
+    // Each report is a running total, and may leave out or zero the input that has not changed.
     const reports = [message, ...endings].flatMap(({ usage }) => Object.entries(Object(usage)));
-    const usage = Object.fromEntries(reports.filter(([, value]) => value));
+    const usage = Object.fromEntries(reports.filter(([name, value]) => value || name === 'output_tokens'));
     return { ...message, ...Object(endings.at(-1)?.delta), content, usage };
   },
 

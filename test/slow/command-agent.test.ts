@@ -1,6 +1,9 @@
+import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
+import { unpackResult } from '../../activities/results/archive.ts';
 import { availableBackends } from '../support/backends.ts';
 import { loopAgent as agent, answer } from '../support/command-agent.ts';
+import { historiesOf } from '../support/histories.ts';
 import { atFirst, bash, fileCheck, held, linesCheck, toolResults, turns, userMessages } from '../support/scripts.ts';
 import { serviceForFile, until } from '../support/service.ts';
 
@@ -71,6 +74,69 @@ describe.each(await availableBackends())('a command agent, on $name', ({ env }) 
     expect(
       model.requests.map(({ body }) => body.messages.findIndex(({ content }) => content === 'Mind the gap.')),
     ).toEqual([-1, 3, 3]);
+  });
+
+  test('loses its processes and its token in a pause of over 30 s, which costs it no working time', async () => {
+    const first = held(bash('echo 1 >> lines.txt; echo $OPENAI_API_KEY; setsid sleep 987 >/dev/null 2>&1 &'));
+    const look = bash('echo $OPENAI_API_KEY; cat /proc/[0-9]*/cmdline | tr "\\0" " " | grep -c "sleep 98[7]"');
+    const model = await service.model((request) =>
+      [first, () => look, () => answer][model.requests.length - 1](request),
+    );
+    const id = await service.submit({
+      task: await service.task({ checks: [linesCheck(1)] }),
+      agent,
+      model: model.name,
+    });
+    await until(first.wasAsked);
+    await service.client.control(id, 'pause');
+    await service.event(id, 'paused');
+    first.release();
+    await until(async () => (await service.events(id, 'released')).length, 60_000);
+    await service.client.control(id, 'resume');
+
+    const run = await service.ended(id);
+    expect(run).toMatchObject({ stopReason: 'done', score: { percent: 100 }, relaunches: { restarted: 1 } });
+    expect(run.usage.workingSeconds).toBeLessThan(30);
+    const [before, after] = (await service.results(id)).map(({ text }) => text.trim().split('\n'));
+    expect(after).toEqual([expect.stringMatching(/^proctor-/), '0']);
+    expect(after[0]).not.toBe(before[0]);
+  });
+
+  test('leaves no sandbox when it is cancelled', async () => {
+    const model = await service.model(turns(bash('sleep 600')));
+    const id = await service.submit({ agent, model: model.name });
+    await service.event(id, 'reply');
+
+    expect(await service.cancel(id)).toMatchObject({ state: 'cancelled', usage: { turns: 1 } });
+    expect((await service.sandboxes(id)).names).toEqual([]);
+  });
+
+  test("cannot find the provider's key, which is in no log, history or export either", async () => {
+    const apiKey = 'sk-real-20240229';
+    // The decoy shows that the search would find a key.
+    const search = `echo sk-real-$((10000000)) > /tmp/decoy
+      cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline 2>/dev/null | grep -aoE 'sk-real-[0-9]{8}|proctor-[0-9a-f]{48}' | sort -u
+      grep -rasoE -D skip --exclude-dir=proc --exclude-dir=sys --exclude-dir=dev --exclude-dir=usr 'sk-real-[0-9]{8}' /`;
+    const echo = ({ headers }) => ({ status: 400, body: { error: { message: `refused ${headers.authorization}` } } });
+    const model = await service.model(turns(bash(search), echo), { apiKey });
+    const run = await service.run({ agent, model: model.name });
+
+    expect(model.requests[0].headers.authorization).toBe(`Bearer ${apiKey}`);
+    expect((await service.results(run.id))[0].text).toMatch(/^proctor-\w+\n\/tmp\/decoy:sk-real-10000000\n$/);
+    const histories = await Promise.all([run.id, `${run.id}/main`].map((id) => historiesOf(service.temporal(), id)));
+    const exported = await unpackResult(await service.client.results.export(run.id));
+    const texts = {
+      events: JSON.stringify([run, await service.events(run.id)]),
+      history: Buffer.concat(histories.flat().map((each) => each.constructor.encode(each).finish())).toString(),
+      export: Buffer.concat([...exported.values()]).toString(),
+    };
+    for (const text of Object.values(texts))
+      expect([text.includes(run.id), text.includes(apiKey)]).toEqual([true, false]);
+    expect((await service.events(run.id, 'exited'))[0].output).toContain('refused Bearer');
+    expect(service.log).not.toContain(apiKey);
+    expect(execFileSync('sh', ['-c', 'grep -rlF -D skip -- "$0" "$1" || true', apiKey, service.path]).toString()).toBe(
+      '',
+    );
   });
 
   test("gets the judge's guidance", async () => {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { historyToJSON } from '@temporalio/common/proto-utils';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { cast, plans } from '../support/cast.ts';
+import { answer, loopAgent } from '../support/command-agent.ts';
 import { experimentEnded, experimentWhen } from '../support/experiments.ts';
 import { historiesOf } from '../support/histories.ts';
 import { nightClosed, serveWebhook, yearly } from '../support/schedules.ts';
@@ -103,6 +104,14 @@ test('supervised', async () => {
   expect(run.compaction.passes * run.checkpoints.total).toBeGreaterThan(0);
   expect(run.sessions.map(({ id }) => id)).toEqual(expect.arrayContaining(['fix-1', 'rescue-integration']));
   await save('supervised', run.id);
+});
+
+test('external', async () => {
+  const model = await service.model(turns(bash('true'), answer));
+  const run = await service.run({ agent: loopAgent, model: model.name });
+
+  expect(run.stopReason).toBe('done');
+  await save('external', run.id);
 });
 
 test('experiment', async () => {
