@@ -7,9 +7,9 @@ import type { RunStatus } from '../core/run-status.ts';
 import type { Task } from '../core/tasks/task.ts';
 import { readBlobs, saveBlobs } from '../db/blobs.ts';
 import type { Database } from '../db/database.ts';
+import { getFolder } from '../db/folders.ts';
 import { RunLog } from '../db/run-log.ts';
 import { getRun } from '../db/runs.ts';
-import { getTaskFiles } from '../db/task-files.ts';
 import { getTask } from '../db/tasks.ts';
 import type { HeldSandbox } from './held-sandbox.ts';
 import { SnapshotStore } from './snapshots/store.ts';
@@ -81,7 +81,7 @@ export class OpenRun implements RunRecord {
   }
 
   taskFiles(): Promise<TreeEntry[]> {
-    return this.remember('files', () => getTaskFiles(this.db, this.task.digest));
+    return this.remember('files', () => getFolder(this.db, this.task.digest));
   }
 
   /** Does `work` once for each key while the run is open, unless it fails. */

@@ -6,6 +6,7 @@ import { limits } from '../core/limits.ts';
 import { parseInput } from '../core/parse.ts';
 import { describeRoutes } from './openapi.ts';
 import { handleError, sendProblem } from './problems.ts';
+import { agentRoutes } from './routes/agents.ts';
 import { comparisonRoutes } from './routes/comparisons.ts';
 import { controlRoutes } from './routes/control.ts';
 import { eventRoutes } from './routes/events.ts';
@@ -64,6 +65,7 @@ export async function createApi(services: Services, token: string, log: FastifyB
         leaderboardRoutes,
         resultRoutes,
         taskRoutes,
+        agentRoutes,
         instructionRoutes,
         providerRoutes,
         serviceRoutes,

@@ -1,4 +1,5 @@
 import { createParser } from 'eventsource-parser';
+import type { AgentFolder } from '../core/agents/folder.ts';
 import type { Trajectory } from '../core/atif/schema.ts';
 import type { RunEvent } from '../core/events.ts';
 import type { ForkRequest } from '../core/fork.ts';
@@ -46,6 +47,14 @@ export class Client extends Http {
 
   task(nameOrDigest: string): Promise<Task> {
     return this.json('GET', ['tasks', nameOrDigest]);
+  }
+
+  uploadAgentFolder(archive: Buffer): Promise<AgentFolder> {
+    return this.json('POST', ['agents'], { body: archive });
+  }
+
+  agentFolder(digest: string): Promise<AgentFolder> {
+    return this.json('GET', ['agents', digest]);
   }
 
   submit(spec: RunSpecInput, query: { dryRun?: boolean; validation?: boolean } = {}): Promise<Run> {

@@ -11,6 +11,7 @@ import { isStateful, whyStateful } from '../core/tasks/task-needs.ts';
 import { RunLog } from '../db/run-log.ts';
 import { getRun } from '../db/runs.ts';
 import { getTask } from '../db/tasks.ts';
+import { requireAgentFolder } from './require-agent-folder.ts';
 import type { Services } from './services.ts';
 import { chooseModels, type NewRun, newIdentity } from './submit-run.ts';
 
@@ -23,6 +24,7 @@ export async function resolveFork(services: Services, id: string, request: ForkR
   }
   const task = await getTask(services.db, parent.task.digest);
   if (isStateful(task)) throw new InputError(`${whyStateful(task)}, and its runs cannot be forked`);
+  await requireAgentFolder(services, parent.spec.agent);
   const spec = { ...parent.spec, model: request.model ?? parent.spec.model };
   const identity = newIdentity(services);
   const definition = defineRun({

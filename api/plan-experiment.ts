@@ -8,6 +8,7 @@ import { resolveSpec } from '../core/resolve-spec.ts';
 import { runSpecSchema } from '../core/run-spec.ts';
 import type { Task } from '../core/tasks/task.ts';
 import { getTask } from '../db/tasks.ts';
+import { requireAgentFolder } from './require-agent-folder.ts';
 import type { Services } from './services.ts';
 import { chooseModels, newIdentity } from './submit-run.ts';
 
@@ -17,12 +18,16 @@ export interface Plan {
 }
 
 /** Resolves every arm on every task. Everything that can be refused is refused here, before anything is spent. */
-export async function planExperiment(services: Services, spec: ExperimentSpec): Promise<Plan> {
+export async function planExperiment(
+  services: Services,
+  spec: ExperimentSpec,
+  unsent?: readonly string[],
+): Promise<Plan> {
   const { name: _name, defaults: _defaults, baseline: _baseline, models: _models, agents: _agents, ...options } = spec;
   const arms = armsOf(spec);
   requireRoomFor(new Set(spec.tasks).size, arms.length, spec.repeats);
   const tasks = await findTasks(services, spec.tasks);
-  const blueprints = await drawBlueprints(services, arms, tasks);
+  const blueprints = await drawBlueprints(services, arms, tasks, unsent);
   const design: Design = {
     ...options,
     tasks: tasks.map(({ name, digest }) => ({ name, digest })),
@@ -50,6 +55,7 @@ export async function drawBlueprints(
   services: Services,
   arms: readonly Arm[],
   tasks: readonly Task[],
+  unsent?: readonly string[],
 ): Promise<Blueprint[]> {
   const blueprints: Blueprint[] = [];
   for (const arm of arms) {
@@ -57,6 +63,7 @@ export async function drawBlueprints(
     for (const task of tasks) {
       try {
         const spec = resolveSpec(runSpecSchema.parse({ ...arm.spec, task: task.digest }), task);
+        await requireAgentFolder(services, spec.agent, unsent);
         models ??= await chooseModels(services, spec);
         const sandbox = await services.chooseSandbox(task, { agent: spec.agent });
         blueprints.push({

@@ -1,3 +1,4 @@
+import type { AgentFolder } from '../core/agents/folder.ts';
 import type { AgentSpec } from '../core/agents/spec.ts';
 import type { Matching, Plans } from '../core/comparison/plan-matching.ts';
 import type { ChosenModel } from '../core/define-run.ts';
@@ -34,6 +35,7 @@ export interface Services {
   sealer: Sealer | null;
   version: string;
   readTask(archive: Buffer, names: { name?: string; source?: string }): Promise<{ task: Task; files: TreeEntry[] }>;
+  readAgentFolder(archive: Buffer): Promise<{ folder: AgentFolder; files: TreeEntry[] }>;
   /** Refuses a task that no backend here can run, whose image cannot run the agent, or that reads a host variable which it may not. */
   chooseSandbox(task: Task, request: SandboxRequest): Promise<SandboxChoice>;
   catalogSettings(provider: Provider, model: string): Promise<ModelSettings>;

@@ -12,6 +12,7 @@ import { unsupportedOptions } from '../core/unsupported-options.ts';
 import { findSubmittedRun, insertRun } from '../db/runs.ts';
 import { getTask } from '../db/tasks.ts';
 import { chooseModel, requireKey } from './choose-model.ts';
+import { requireAgentFolder } from './require-agent-folder.ts';
 import type { Services } from './services.ts';
 
 export interface NewRun {
@@ -24,6 +25,7 @@ export interface NewRun {
 export async function resolveRun(services: Services, given: RunSpec): Promise<NewRun> {
   const task = await getTask(services.db, given.task);
   const spec = resolveSpec(given, task);
+  await requireAgentFolder(services, spec.agent);
   const models = await chooseModels(services, spec);
   const sandbox = await services.chooseSandbox(task, { agent: spec.agent });
   return { definition: defineRun({ ...newIdentity(services), spec, task, ...models, sandbox }) };

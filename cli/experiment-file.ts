@@ -8,6 +8,7 @@ import { armsOf } from '../core/experiments/arms.ts';
 import { type ExperimentSpec, experimentSpecSchema } from '../core/experiments/spec.ts';
 import { parseInput, quote } from '../core/parse.ts';
 import type { Task } from '../core/tasks/task.ts';
+import { AgentFolders, anchorFolders } from './agent-folders.ts';
 import { note } from './output.ts';
 import { withAssignments } from './spec-options.ts';
 import { uploadFolder } from './upload.ts';
@@ -17,6 +18,7 @@ export interface ExperimentFile {
   spec: ExperimentSpec;
   /** What the spec's tasks are relative to. */
   folder: string;
+  agentFolders: AgentFolders;
 }
 
 /** The file, then `overrides`, then each `--set`. It is checked here, where the file's name is known. */
@@ -27,6 +29,8 @@ export async function readExperimentFile(
 ): Promise<ExperimentFile> {
   const given = Object.fromEntries(Object.entries(overrides).filter(([, value]) => value !== undefined));
   const tree = withAssignments({ ...(file === undefined ? {} : await readTree(file)), ...given }, set);
+  const agentFolders = new AgentFolders();
+  await agentFolders.freeze(tree);
   const source = [file, set.length > 0 && '--set'].filter(Boolean).join(' with ') || 'experiment';
   const spec = parseInput(experimentSpecSchema, tree, source);
   try {
@@ -34,7 +38,7 @@ export async function readExperimentFile(
   } catch (error) {
     throw error instanceof InputError ? new InputError(error.message.replace(/^experiment/, () => source)) : error;
   }
-  return { spec, folder: file === undefined || 'tasks' in given ? '.' : dirname(file) };
+  return { spec, folder: file === undefined || 'tasks' in given ? '.' : dirname(file), agentFolders };
 }
 
 async function readTree(file: string): Promise<Tree> {
@@ -43,7 +47,7 @@ async function readTree(file: string): Promise<Tree> {
   const arms = document.get('arms');
   const [first] = isMap(arms) ? arms.items.map(({ key }) => String(key)).filter((key) => key !== '<<') : [];
   const isMoved = first !== undefined && Object.keys(Object(tree.arms)).some((name) => /^\d+$/.test(name));
-  return { name: basename(file, extname(file)), ...(isMoved && { baseline: first }), ...tree };
+  return { name: basename(file, extname(file)), ...(isMoved && { baseline: first }), ...anchorFolders(tree, file) };
 }
 
 /** Uploads each folder that `entries` name or match. Any other entry is the name or digest of a stored task. */

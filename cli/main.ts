@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { InputError, messageOf } from '../core/errors.ts';
 import { version } from '../infra/package-root.ts';
+import { addAgents } from './commands/agents.ts';
 import { addAnalyze } from './commands/analyze.ts';
 import { addArtifacts } from './commands/artifacts.ts';
 import { addCancel } from './commands/cancel.ts';
@@ -53,7 +54,7 @@ const commands = [
   [addPause, addResume, addIntervene, addCancel, addFork, addRegrade],
   [addExperiment, addExperiments, addReport, addCompare, addLeaderboard, addAnalyze, addSchedules],
   [addExport, addImport],
-  [addTasks, addValidate, addTrajectory, addPredictions, addProviders],
+  [addTasks, addValidate, addTrajectory, addPredictions, addAgents, addProviders],
   [addServe, addStatus, addStop],
 ];
 for (const add of commands.flat()) add(program);

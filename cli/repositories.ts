@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { buffer, text } from 'node:stream/consumers';
-import { countAgainstLimits } from '../activities/tasks/task-limits.ts';
+import { countAgainstLimits } from '../activities/tasks/upload-limits.ts';
 import { InputError } from '../core/errors.ts';
 import type { TreeEntry } from '../core/file-tree.ts';
 import { hashOf } from '../core/fingerprint.ts';

@@ -52,9 +52,13 @@ export async function setSchedule(name: string, path: string | undefined, flags:
     note('The service stays up for its schedules, but nothing starts it after a reboot. For that, run: proctor serve');
 }
 
-/** Uploads the file's tasks. They are then known by name, so that a later upload takes effect, or by a given digest. */
-async function withStoredTasks(client: Client, { spec, folder }: ExperimentFile): Promise<ExperimentSpec> {
+/** Uploads the file's agents and tasks. The tasks are then known by name, so that a later upload takes effect, or by a given digest. */
+async function withStoredTasks(
+  client: Client,
+  { spec, folder, agentFolders }: ExperimentFile,
+): Promise<ExperimentSpec> {
   const found = await findTasks(client, spec.tasks, folder);
+  await agentFolders.upload(client);
   // By digest, which also refuses two different folders of one name.
   const { warnings } = await client.experiments.preview({ ...spec, tasks: found.map(({ digest }) => digest) });
   // A lone arm is compared with its earlier nights.

@@ -6,6 +6,9 @@ export const limits = {
   /** A task folder, unpacked. */
   taskBytes: 100 * MiB,
   taskFiles: 20_000,
+  /** A command agent's folder, unpacked. */
+  agentBytes: 512 * MiB,
+  agentFiles: 50_000,
   /** A JSON request, which bounds a run spec and its `files`. */
   requestBytes: 4 * MiB,
   interventionCharacters: 32 * KiB,

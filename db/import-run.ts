@@ -5,9 +5,9 @@ import type { RunDefinition } from '../core/run.ts';
 import type { Task } from '../core/tasks/task.ts';
 import { type Blob, saveBlobs } from './blobs.ts';
 import type { Database } from './database.ts';
+import { saveFolder } from './folders.ts';
 import { insertRun } from './runs.ts';
 import { runs, tasks } from './schema.ts';
-import { saveTaskFiles } from './task-files.ts';
 
 export interface ImportedRun {
   definition: RunDefinition;
@@ -29,7 +29,7 @@ export function insertImportedRun(db: Database, run: ImportedRun): Promise<boole
     const uploadedAt = sql`(select coalesce(min(uploaded_at), now()) - interval '1 second' from tasks where name = ${task.name})`;
     const row = { digest: task.digest, name: task.name, definition: task, uploadedAt };
     const created = await tx.insert(tasks).values(row).onConflictDoNothing().returning({ digest: tasks.digest });
-    if (created.length > 0) await saveTaskFiles(tx, task.digest, files);
+    if (created.length > 0) await saveFolder(tx, task.digest, files);
 
     await insertRun(tx, definition, { idempotencyKey: null, requestHash: '' }, log);
     await saveBlobs(tx, id, packs);

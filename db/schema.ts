@@ -50,7 +50,7 @@ export const tasks = pgTable(
 /** Folders that tasks were uploaded from, which sandboxes on the same machine must not see. */
 export const taskSources = pgTable('task_sources', { path: text('path').primaryKey() });
 
-/** Tasks' files and snapshot packs, in chunks. */
+/** Tasks' and agents' files, and snapshot packs, in chunks. */
 export const blobs = pgTable(
   'blobs',
   {

@@ -3,8 +3,8 @@ import { NotFoundError } from '../core/errors.ts';
 import type { TreeEntry } from '../core/file-tree.ts';
 import type { Task } from '../core/tasks/task.ts';
 import type { Database } from './database.ts';
+import { saveFolder } from './folders.ts';
 import { taskSources, tasks } from './schema.ts';
-import { saveTaskFiles } from './task-files.ts';
 
 export async function saveTask(
   db: Database,
@@ -15,7 +15,7 @@ export async function saveTask(
   await db.transaction(async (tx) => {
     const row = { digest: task.digest, name: task.name, definition: task };
     const created = await tx.insert(tasks).values(row).onConflictDoNothing().returning({ digest: tasks.digest });
-    if (created.length > 0) await saveTaskFiles(tx, task.digest, files);
+    if (created.length > 0) await saveFolder(tx, task.digest, files);
     else await tx.update(tasks).set({ uploadedAt: sql`now()` }).where(eq(tasks.digest, task.digest));
     if (sourcePath) await tx.insert(taskSources).values({ path: sourcePath }).onConflictDoNothing();
   });

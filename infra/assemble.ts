@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Client, Connection } from '@temporalio/client';
+import { readAgentArchive } from '../activities/agents/read-agent-archive.ts';
 import { matchPlans } from '../activities/models/match-plans.ts';
 import { ProviderSlots } from '../activities/models/provider-slots.ts';
 import { writeInstruction } from '../activities/models/write-instruction.ts';
@@ -104,6 +105,7 @@ export async function assemble({ config, log, background, postgres, temporal, li
     sealer,
     version,
     readTask: readTaskArchive,
+    readAgentFolder: readAgentArchive,
     chooseSandbox: (task, request) => sandboxes.choose(task, request),
     catalogSettings: async (...model) => (await import('../activities/models/catalog.ts')).catalogSettings(...model),
     diff: (runId, from, to, options) =>

@@ -1,8 +1,9 @@
 import { clis } from '../../core/agents/clis.ts';
 import { type Platform, places, runtimePackage } from '../../core/agents/platform.ts';
 import type { ExternalAgent } from '../../core/agents/spec.ts';
+import { getAgentFiles } from '../../db/agent-folders.ts';
 import { withDeadline } from '../awake-clock.ts';
-import type { StepContext } from '../context.ts';
+import type { Dependencies, StepContext } from '../context.ts';
 import { siteOf } from '../environment/site.ts';
 import type { Purpose } from '../open-sandbox.ts';
 import type { Mount } from '../sandbox/backend.ts';
@@ -22,20 +23,27 @@ export async function platformFor(context: StepContext): Promise<Platform> {
 
 /** The relay, its runtime and the agent itself, each installed if this is its first use. */
 export function mountsFor(context: StepContext, agent: ExternalAgent): Promise<Mount[]> {
-  const { toolkit, signal } = context;
-  return withDeadline({ ms: Number.POSITIVE_INFINITY, what: 'installing the agent', signal }, async () => {
-    const platform = await platformFor(context);
-    const own = await programOf(context, agent, platform);
-    return [
-      { ...(await toolkit.npmPackage(runtimePackage(platform), platform)), target: places.runtime },
-      { ...(await toolkit.relay()), target: places.relay },
-      ...(own ? [{ ...own, target: places.agent }] : []),
-    ];
-  });
+  const deadline = { ms: Number.POSITIVE_INFINITY, what: 'installing the agent', signal: context.signal };
+  return withDeadline(deadline, async () => install(context, agent, await platformFor(context)));
 }
 
-async function programOf({ toolkit }: StepContext, agent: ExternalAgent, platform: Platform): Promise<Tool | null> {
-  if (!('name' in agent)) return null;
+type Stores = Pick<Dependencies, 'db' | 'toolkit'>;
+
+export async function install(stores: Stores, agent: ExternalAgent, platform: Platform): Promise<Mount[]> {
+  const { toolkit } = stores;
+  const own = await programOf(stores, agent, platform);
+  return [
+    { ...(await toolkit.npmPackage(runtimePackage(platform), platform)), target: places.runtime },
+    { ...(await toolkit.relay()), target: places.relay },
+    ...(own ? [{ ...own, target: places.agent }] : []),
+  ];
+}
+
+async function programOf({ db, toolkit }: Stores, agent: ExternalAgent, platform: Platform): Promise<Tool | null> {
+  if ('command' in agent) {
+    const { folder } = agent;
+    return folder ? toolkit.files(folder, () => getAgentFiles(db, folder)) : null;
+  }
   const cli = clis[agent.name];
   return toolkit.npmPackage(cli.packageFor(agent.version ?? cli.version, platform), platform);
 }

@@ -10,7 +10,7 @@ import { siteOf } from './site.ts';
 
 /** Builds or pulls every image of the task, runs its setup and installs the agent, so that none of that can fail after a model call. */
 export async function prepare(context: StepContext): Promise<Step<null>> {
-  const { log, task } = context.run;
+  const { log, task, definition } = context.run;
   if (log.has('prepared') || log.status.error) return done(null);
   if (!(await mayWork(context))) return hold;
 
@@ -18,8 +18,8 @@ export async function prepare(context: StepContext): Promise<Step<null>> {
   for (const environment of environmentsOf(task)) await siteOf(context, environment);
   const { image, spec } = await siteOf(context, task.environment);
   const setup = (await setUpOf(context))?.report ?? null;
-  const external = externalOf(context.run.definition.spec.agent);
-  if (external) await mountsFor(context, external);
+  const external = externalOf(definition.spec.agent);
+  if (external && definition.parent?.kind !== 'regrade') await mountsFor(context, external);
   const images = { image: image?.name ?? null, imageId: image?.id ?? null };
   await log.append([{ type: 'prepared', ...images, workdir: spec.workdir, setup }], { key: 'prepared' });
   return done(null);

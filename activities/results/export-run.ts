@@ -5,9 +5,9 @@ import { snapshotsNamedBy } from '../../core/results/schemas.ts';
 import { mask, maskLog, refuseSecret, unmaskableOf } from '../../core/results/secrets.ts';
 import { writeResult } from '../../core/results/write-result.ts';
 import { readBlobs } from '../../db/blobs.ts';
+import { getFolder } from '../../db/folders.ts';
 import { RunLog } from '../../db/run-log.ts';
 import { getRun } from '../../db/runs.ts';
-import { getTaskFiles } from '../../db/task-files.ts';
 import { getTask } from '../../db/tasks.ts';
 import { withStoredSnapshots } from '../snapshots/stored-snapshots.ts';
 import { packEntries, packResult } from './archive.ts';
@@ -21,7 +21,7 @@ export async function exportRun(context: ResultsContext, id: string, notSecret: 
   if (!status.outcome) throw new ConflictError(`run ${id} has not ended; wait for it with: proctor show ${id} --wait`);
   const definition = movedDefinitionOf(stored);
   const task = await getTask(db, definition.task.digest);
-  const taskFiles = await getTaskFiles(db, task.digest);
+  const taskFiles = await getFolder(db, task.digest);
 
   const secrets = (await knownSecrets(context, task)).filter(({ name }) => !notSecret.includes(name));
   refuseSecret(mask(definition, secrets).found[0], "the run's settings");

@@ -3,22 +3,37 @@ import { constants, lstat, readdir, readFile, readlink, stat } from 'node:fs/pro
 import { basename, join, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { getSystemErrorMap } from 'node:util';
-import { createGzip } from 'node:zlib';
+import { createGzip, constants as zlib } from 'node:zlib';
 import { pack } from 'tar-stream';
 import { InputError } from '../../core/errors.ts';
 import type { TreeEntry } from '../../core/file-tree.ts';
 import { isLeftOut } from './litter.ts';
 import { addEntry } from './tar-entries.ts';
-import { countAgainstLimits } from './task-limits.ts';
+import { agentUpload, countAgainstLimits, taskUpload, type Upload } from './upload-limits.ts';
 
 /**
  * A task's folder as a tar.gz with one top-level folder of the same name. Links are stored, never followed. `added`
  * gives entries that belong to the task but are not on disk.
  */
-export async function packFolder(folder: string, added?: () => Promise<TreeEntry[]>): Promise<Buffer> {
-  try {
+export function packFolder(folder: string, added?: () => Promise<TreeEntry[]>): Promise<Buffer> {
+  return reading(folder, async () => {
     await expectTaskFolder(folder);
-    return await archive(folder, await survey(folder), (await added?.()) ?? []);
+    return archive(folder, basename(resolve(folder)), await survey(folder, taskUpload), await added?.());
+  });
+}
+
+/** An agent's folder as a tar.gz whose root it is, so that its name does not count. */
+export function packAgentFolder(folder: string): Promise<Buffer> {
+  return reading(folder, async () => {
+    if (!(await stat(folder)).isDirectory())
+      throw new InputError(`${folder}: this is a file; give a folder that holds it`);
+    return archive(folder, '.', await survey(folder, agentUpload));
+  });
+}
+
+async function reading(folder: string, work: () => Promise<Buffer>): Promise<Buffer> {
+  try {
+    return await work();
   } catch (error) {
     const { errno, path } = error as NodeJS.ErrnoException;
     const [, cause] = getSystemErrorMap().get(errno ?? 0) ?? [];
@@ -36,9 +51,9 @@ async function expectTaskFolder(folder: string): Promise<void> {
 }
 
 /** Looks at everything before reading anything, so that a huge folder is refused at once. */
-async function survey(folder: string): Promise<Map<string, Stats>> {
+async function survey(folder: string, upload: Upload): Promise<Map<string, Stats>> {
   const found = new Map<string, Stats>();
-  const count = countAgainstLimits(folder);
+  const count = countAgainstLimits(folder, upload);
 
   async function visit(prefix: string): Promise<void> {
     for (const name of await readdir(join(folder, prefix))) {
@@ -46,7 +61,9 @@ async function survey(folder: string): Promise<Map<string, Stats>> {
       if (isLeftOut(path)) continue;
       const stats = await lstat(join(folder, path));
       if (!stats.isFile() && !stats.isDirectory() && !stats.isSymbolicLink()) {
-        throw new InputError(`${join(folder, path)}: a task cannot hold a pipe, socket or device; remove it`);
+        throw new InputError(
+          `${join(folder, path)}: the ${upload.noun} cannot hold a pipe, socket or device; remove it`,
+        );
       }
       count(stats.isFile() ? stats.size : 0);
       found.set(path, stats);
@@ -59,10 +76,10 @@ async function survey(folder: string): Promise<Map<string, Stats>> {
 
 async function archive(
   folder: string,
+  top: string,
   found: ReadonlyMap<string, Stats>,
-  added: readonly TreeEntry[],
+  added: readonly TreeEntry[] = [],
 ): Promise<Buffer> {
-  const top = basename(resolve(folder));
   const tar = pack();
   tar.entry({ name: top, type: 'directory' });
   for (const [path, stats] of found) {
@@ -74,5 +91,5 @@ async function archive(
   }
   for (const entry of added) addEntry(tar, { ...entry, path: `${top}/${entry.path}` });
   tar.finalize();
-  return buffer(tar.pipe(createGzip()));
+  return buffer(tar.pipe(createGzip({ level: zlib.Z_BEST_SPEED })));
 }

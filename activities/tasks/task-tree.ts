@@ -3,7 +3,7 @@ import { InputError } from '../../core/errors.ts';
 import { subtree, type TreeEntry } from '../../core/file-tree.ts';
 import { quote } from '../../core/parse.ts';
 import { isLeftOut, isSystemLitter } from './litter.ts';
-import { countAgainstLimits } from './task-limits.ts';
+import { countAgainstLimits, taskUpload } from './upload-limits.ts';
 
 /** A task's entries by their path in its folder: sorted, with every parent present. */
 export type TaskTree = ReadonlyMap<string, TreeEntry>;
@@ -31,10 +31,10 @@ export function findTaskFolder(
   return { name: posix.basename(folder), entries: subtree(entries, folder) };
 }
 
-export function buildTree(entries: readonly TreeEntry[], source: string): TaskTree {
+export function buildTree(entries: readonly TreeEntry[], source: string, upload = taskUpload): TaskTree {
   const kept = entries.filter((entry) => !isLeftOut(entry.path));
   const tree = new Map(kept.map((entry) => [entry.path, entry]));
-  const count = countAgainstLimits(source);
+  const count = countAgainstLimits(source, upload);
 
   // The loop also reaches the parents that it adds, and so adds theirs.
   for (const entry of tree.values()) {

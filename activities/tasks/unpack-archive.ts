@@ -4,30 +4,29 @@ import { gunzip } from 'node:zlib';
 import { extract, type Header } from 'tar-stream';
 import { InputError, messageOf } from '../../core/errors.ts';
 import { isInnerPath, type TreeEntry } from '../../core/file-tree.ts';
-import { limits } from '../../core/limits.ts';
 import { quote } from '../../core/parse.ts';
-import { tooManyBytes, tooManyFiles } from './task-limits.ts';
+import { taskUpload, tooManyBytes, tooManyFiles, type Upload } from './upload-limits.ts';
 
 const longestPathBytes = 1024;
 const longestNameBytes = 255;
 
 // These stop the unpacking early, with room for tar's headers and for the `._` twin that macOS gives each entry.
 // The exact limits are applied to what is kept.
-const mostTarBytes = limits.taskBytes + limits.taskFiles * 2048;
-const mostTarEntries = 2 * (limits.taskFiles + 1);
+const mostTarBytes = ({ bytes, files }: Upload): number => bytes + files * 2048;
+const mostTarEntries = ({ files }: Upload): number => 2 * (files + 1);
 
 /** The entries of a tar.gz, in memory. Hard links become files, and modes become 755 or 644. */
-export async function unpackArchive(archive: Buffer, source: string): Promise<TreeEntry[]> {
+export async function unpackArchive(archive: Buffer, source: string, upload = taskUpload): Promise<TreeEntry[]> {
   try {
-    return await readTar(await promisify(gunzip)(archive, { maxOutputLength: mostTarBytes }), source);
+    return await readTar(await promisify(gunzip)(archive, { maxOutputLength: mostTarBytes(upload) }), source, upload);
   } catch (error) {
     if (error instanceof InputError) throw error;
-    if ((error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE') throw tooManyBytes(source);
-    throw new InputError(`${source}: not a whole tar.gz (${messageOf(error)}); make one with tar czf task.tgz FOLDER`);
+    if ((error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE') throw tooManyBytes(source, upload);
+    throw new InputError(`${source}: not a whole tar.gz (${messageOf(error)}); make one with ${upload.tarCommand}`);
   }
 }
 
-async function readTar(tar: Buffer, source: string): Promise<TreeEntry[]> {
+async function readTar(tar: Buffer, source: string, upload: Upload): Promise<TreeEntry[]> {
   const entries = new Map<string, TreeEntry>();
   const reader = extract();
   reader.end(tar);
@@ -39,7 +38,7 @@ async function readTar(tar: Buffer, source: string): Promise<TreeEntry[]> {
     const entry = entries.has(path) ? 'is in the archive twice' : entryOf(path, stream.header, content, entries);
     if (typeof entry === 'string') throw new InputError(`${source}: ${quote(stream.header.name)} ${entry}`);
     entries.set(path, entry);
-    if (entries.size > mostTarEntries) throw tooManyFiles(source);
+    if (entries.size > mostTarEntries(upload)) throw tooManyFiles(source, upload);
   }
   return [...entries.values()];
 }
@@ -51,7 +50,7 @@ function entryOf(
   content: Buffer,
   earlier: ReadonlyMap<string, TreeEntry>,
 ): TreeEntry | string {
-  if (!isInnerPath(path)) return 'is not a path inside the task; paths must be relative and have no ".."';
+  if (!isInnerPath(path)) return 'is not a path inside the folder; paths must be relative and have no ".."';
   const problem = spellingProblem(path);
   if (problem) return `has a name that ${problem}; rename it`;
 

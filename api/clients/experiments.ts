@@ -14,8 +14,10 @@ export class ExperimentsClient {
     return this.http.json('POST', ['experiments'], { body: spec, query });
   }
 
-  preview(spec: ExperimentSpecInput): Promise<Preview> {
-    return this.http.json('POST', ['experiments'], { body: spec, query: { dryRun: true } });
+  /** `unsent` are the digests of agents' folders that have not been uploaded. */
+  preview(spec: ExperimentSpecInput, unsent: readonly string[] = []): Promise<Preview> {
+    const query = { dryRun: true, unsent: unsent.join(',') || undefined };
+    return this.http.json('POST', ['experiments'], { body: spec, query });
   }
 
   list(query: Query = {}): Promise<Page<Experiment>> {

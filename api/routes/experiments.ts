@@ -31,15 +31,19 @@ export const experimentRoutes: Routes = async (app, { services }) => {
         headers,
         querystring: z.strictObject({
           dryRun: z.stringbool().default(false).describe('Answer 200 with what it could detect, and store nothing'),
+          unsent: z
+            .string()
+            .optional()
+            .describe("For a dry run: the digests of agents' folders that have not been uploaded, with commas between"),
           pilot: z.coerce.number().int().positive().optional().describe('Pause after this many runs, for a forecast'),
         }),
         body: experimentSpecSchema,
         response: { 200: previewSchema, 202: experimentSchema },
       },
     },
-    async ({ body: spec, headers, query: { dryRun, pilot } }, reply) => {
+    async ({ body: spec, headers, query: { dryRun, unsent, pilot } }, reply) => {
       if (dryRun) {
-        const { design, blueprints } = await planExperiment(services, spec);
+        const { design, blueprints } = await planExperiment(services, spec, unsent?.split(','));
         return previewOf(spec.name, design, blueprints);
       }
       const id = await submitExperiment(services, { spec, pilot }, headers['idempotency-key'] ?? null);

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { InputError } from '../../core/errors.ts';
 import { limits } from '../../core/limits.ts';
 import { importedSchema } from '../../core/results/format.ts';
+import { archiveBody, readBodiesAsBytes } from './archives.ts';
 import { type Routes, runParams } from './routes.ts';
 
 const tags = ['runs'];
@@ -10,8 +11,7 @@ const tags = ['runs'];
 const archiveBytes = limits.resultBytes + 2 ** 24;
 
 export const resultRoutes: Routes = async (app, { services }) => {
-  app.removeAllContentTypeParsers();
-  app.addContentTypeParser('*', { parseAs: 'buffer' }, async (_request: unknown, body: Buffer) => body);
+  readBodiesAsBytes(app);
 
   app.get(
     '/runs/:id/export',
@@ -47,8 +47,7 @@ export const resultRoutes: Routes = async (app, { services }) => {
         tags,
         summary: 'Store a run that an installation exported',
         description: 'The body is a tar.gz of one result folder. A run that is here already is answered with 200.',
-        consumes: ['application/gzip'],
-        body: z.unknown().meta({ type: 'string', format: 'binary' }),
+        ...archiveBody,
         response: { 200: importedSchema, 201: importedSchema },
       },
     },

@@ -4,28 +4,24 @@ import { limits } from '../../core/limits.ts';
 import { taskSchema } from '../../core/tasks/task.ts';
 import { getTask, listTasks, saveTask } from '../../db/tasks.ts';
 import { pageOf, pageQuery, pageSchema } from '../shapes.ts';
+import { archiveBody, archiveLimit, readBodiesAsBytes } from './archives.ts';
 import type { Routes } from './routes.ts';
 
 const tags = ['tasks'];
 
-/** Files that do not compress come out a little larger, and each has a header. */
-const archiveBytes = Math.round(limits.taskBytes * 1.1);
-
 export const taskRoutes: Routes = async (app, { services }) => {
   const { db } = services;
-  app.removeAllContentTypeParsers();
-  app.addContentTypeParser('*', { parseAs: 'buffer' }, async (_request: unknown, body: Buffer) => body);
+  readBodiesAsBytes(app);
 
   app.post(
     '/tasks',
     {
-      bodyLimit: archiveBytes,
+      bodyLimit: archiveLimit(limits.taskBytes),
       schema: {
         tags,
         summary: 'Store a task',
         description: 'The body is a tar.gz of its folder. The same content always gives the same digest.',
-        consumes: ['application/gzip'],
-        body: z.unknown().meta({ type: 'string', format: 'binary' }),
+        ...archiveBody,
         querystring: z.strictObject({
           name: z.string().optional().describe("The folder's name, for an archive with no top-level folder"),
           source: z.string().max(1024).optional().describe('How error messages name the folder'),

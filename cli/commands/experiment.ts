@@ -9,7 +9,7 @@ import { number } from '../numbers.ts';
 import { note, print } from '../output.ts';
 import { addReportOptions, analysisOptionsOf, type ReportFlags } from '../print-report.ts';
 import { refuseOtherBackend } from '../same-backend.ts';
-import { collect } from '../spec-options.ts';
+import { collect, parseAgent } from '../spec-options.ts';
 import { attendExperiment } from '../watch-experiment.ts';
 import type { Tree } from '../yaml-file.ts';
 
@@ -47,7 +47,7 @@ async function experiment(file: string | undefined, flags: Flags): Promise<void>
   if (file === undefined && !template) throw new InputError('give an experiment file, or --template and --task');
   const { lists, defaults } = armFlagsOf(flags);
   const overrides = { ...(file === undefined && { name: template }), template, tasks, repeats, ...lists };
-  const { spec, folder } = await readExperimentFile(file, { ...overrides, ...analysisOptionsOf(flags) }, [
+  const { spec, folder, agentFolders } = await readExperimentFile(file, { ...overrides, ...analysisOptionsOf(flags) }, [
     ...defaults,
     ...set,
   ]);
@@ -55,12 +55,13 @@ async function experiment(file: string | undefined, flags: Flags): Promise<void>
   await lendKeys(client);
 
   const resolved = { ...spec, tasks: (await findTasks(client, spec.tasks, folder)).map(({ digest }) => digest) };
-  const preview = await client.experiments.preview(resolved);
+  const preview = await client.experiments.preview(resolved, agentFolders.digests);
   // A task with an image of its own gets Docker whatever the setting is.
   for (const backend of preview.backends.length === 1 ? preview.backends : []) refuseOtherBackend(backend);
   if (flags.dryRun) return print(preview, formatPreview);
   for (const warning of preview.warnings) note(`Warning: ${warning}`);
 
+  await agentFolders.upload(client);
   const submitted = await client.experiments.submit(resolved, { pilot });
   if (flags.detach) return print(submitted, formatExperiment);
   note(`${submitted.id}: ${submitted.name}`);
@@ -71,7 +72,11 @@ async function experiment(file: string | undefined, flags: Flags): Promise<void>
 function armFlagsOf({ model = [], agent = [] }: Flags): { lists: Tree; defaults: string[] } {
   const given = Object.entries({ model, agent });
   return {
-    lists: Object.fromEntries(given.flatMap(([key, values]) => (values.length > 1 ? [[`${key}s`, values]] : []))),
+    lists: Object.fromEntries(
+      given.flatMap(([key, values]) =>
+        values.length > 1 ? [[`${key}s`, key === 'agent' ? values.map(parseAgent) : values]] : [],
+      ),
+    ),
     defaults: given.flatMap(([key, values]) => (values.length === 1 ? `defaults.${key}=${values[0]}` : [])),
   };
 }

@@ -1,18 +1,18 @@
 import type { Command } from 'commander';
-import { agentNames } from '../../core/agents/spec.ts';
+import { AgentFolders } from '../agent-folders.ts';
 import { attend } from '../attend.ts';
 import { connect } from '../connect.ts';
 import { lendKeys } from '../lend-keys.ts';
 import { refuseOtherBackend } from '../same-backend.ts';
-import { collect, type SpecOptions, specFrom } from '../spec-options.ts';
+import { addAgentOptions, collect, type SpecOptions, specFrom } from '../spec-options.ts';
 import { findTask } from '../upload.ts';
 
 export function addRun(program: Command): void {
-  program
+  const command = program
     .command('run')
     .description('upload task folders, run an agent on each, and print the scores')
-    .argument('[task...]', 'a folder, or the name or digest of a stored task')
-    .option('--agent <agent>', `${agentNames}; reference by default`)
+    .argument('[task...]', 'a folder, or the name or digest of a stored task');
+  addAgentOptions(command, 'reference by default')
     .option('--model <model>', 'PROVIDER/MODEL, or a provider for its default model')
     .option('--spec <file>', 'a run spec in JSON or YAML')
     .option('--set <key=value>', 'one field of the spec, such as budget.usd=5; repeatable', collect)
@@ -21,9 +21,11 @@ export function addRun(program: Command): void {
 }
 
 async function run(tasks: string[], options: SpecOptions & { detach?: boolean }): Promise<void> {
-  const spec = await specFrom(options, tasks[0]);
+  const folders = new AgentFolders();
+  const spec = await specFrom(options, tasks[0], folders);
   const client = await connect();
   await lendKeys(client);
+  await folders.upload(client);
 
   // A fault in the last task must be found before money is spent on the first.
   const specs = [];

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { filesSchema } from '../text-files.ts';
 import { type CliName, cliNames } from './clis.ts';
+import { folderDigestSchema } from './folder.ts';
 
 export const agentNames = [
   `reference, ${cliNames.join(', ')}, solution, nothing,`,
@@ -30,11 +31,7 @@ export type CliAgent = z.infer<typeof cliSchema>;
 
 const commandSchema = z.strictObject({
   command: word.refine((text) => text.trim() !== '', 'is empty').describe('Run by the shell in the working directory'),
-  folder: z
-    .string()
-    .regex(/^[0-9a-f]{64}$/, 'must be the digest of an uploaded folder')
-    .optional()
-    .describe('Mounted read-only at $PROCTOR_AGENT_FOLDER'),
+  folder: folderDigestSchema.optional().describe('From POST /agents. Mounted read-only at $PROCTOR_AGENT_FOLDER'),
   env: envSchema.optional(),
 });
 export type CommandAgent = z.infer<typeof commandSchema>;
@@ -67,4 +64,9 @@ export function runsSolution(agent: AgentSpec): boolean {
 export function splitAgent(agent: AgentSpec): { kind: string; name: string } {
   const [kind = '', ...name] = agentName(agent).split(':');
   return { kind, name: name.join(':') };
+}
+
+/** The digest of the folder that a command brings. */
+export function folderOf(agent: AgentSpec): string | undefined {
+  return typeof agent === 'object' && 'folder' in agent ? agent.folder : undefined;
 }

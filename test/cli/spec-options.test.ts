@@ -1,7 +1,9 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
+import { AgentFolders } from '../../cli/agent-folders.ts';
+import { readExperimentFile } from '../../cli/experiment-file.ts';
 import { specFrom } from '../../cli/spec-options.ts';
 import { InputError } from '../../core/errors.ts';
 import type { RunSpec } from '../../core/run-spec.ts';
@@ -56,6 +58,55 @@ describe('--set', () => {
     ['constructor.prototype.seed=1', 'unknown key "constructor"'],
   ])('refuses %j', async (assignment, cause) => {
     await expect(set(assignment)).rejects.toThrow(cause);
+  });
+});
+
+describe('the agent', () => {
+  mkdirSync(join(folder, 'mine'));
+  file('mine/agent.sh', 'true');
+  const digest = async () => (await new AgentFolders().add(join(folder, 'mine'))).digest;
+
+  test.each([
+    [{ command: 'true' }, { command: 'true' }],
+    [
+      { agent: '{"command": "true"}', set: ['agent.env.DEPTH=3'] },
+      { command: 'true', env: { DEPTH: '3' } },
+    ],
+    [{ set: ['agent.command=true'] }, { command: 'true' }],
+    [{ set: ['agent={"name": "pi"}', 'agent.args=["-v"]'] }, { name: 'pi', args: ['-v'] }],
+    [
+      { agent: 'pi', set: ['agent.config.settings.json={}'] },
+      { name: 'pi', config: { 'settings.json': '{}' } },
+    ],
+  ])('is read from %j', async (options, expected) => {
+    expect((await specFrom(options, 'ledger')).agent).toEqual(expected);
+  });
+
+  test.each([
+    [{ agent: '{command: true}' }, 'the agent is not JSON'],
+    [{ agent: 'pi', agentFolder: 'mine' }, 'add --command'],
+    [{ command: 'true', agentFolder: 'absent' }, 'absent: cannot be read: no such file'],
+    [{ command: 'true', agentFolder: join(folder, 'mine/agent.sh') }, 'give a folder that holds it'],
+    [{ command: 'true', agentFolder: '' }, 'must be the digest of an uploaded folder'],
+  ])('is refused as %j', async (options, cause) => {
+    await expect(specFrom(options, 'ledger')).rejects.toThrow(cause);
+  });
+
+  test("has a file's folder relative to that file, and a flag's relative to the shell", async () => {
+    const spec = file('agent.yaml', 'agent: { command: old, folder: mine }');
+    const expected = { command: 'new', folder: await digest() };
+    expect((await specFrom({ spec, command: 'new' }, 'ledger')).agent).toEqual(expected);
+    const set = ['agent.command=new', `agent.folder=${relative('.', join(folder, 'mine'))}`];
+    expect((await specFrom({ spec, set }, 'ledger')).agent).toEqual(expected);
+  });
+
+  test.each([
+    'defaults: { agent: &a { command: x, folder: mine } }\narms: { a: null, b: { agent: *a } }',
+    'template: agent_ab\nagents: [nothing, { command: x, folder: ./mine/ }]',
+  ])('has its folder frozen wherever an experiment names it', async (arms) => {
+    const { spec, agentFolders } = await readExperimentFile(file('experiment.yaml', `tasks: [t]\n${arms}`));
+    expect(agentFolders.digests).toEqual([await digest()]);
+    expect(JSON.stringify(spec)).not.toContain('mine');
   });
 });
 

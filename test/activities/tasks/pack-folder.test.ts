@@ -63,7 +63,7 @@ describe('packFolder', () => {
 
   test('refuses a pipe instead of waiting on it', async () => {
     execFileSync('mkfifo', [join(folder, 'pipe')]);
-    await expect(packFolder(folder)).rejects.toThrow('pipe: a task cannot hold a pipe');
+    await expect(packFolder(folder)).rejects.toThrow('pipe: the task cannot hold a pipe');
   });
 
   test('refuses an oversized folder from its sizes', async () => {

@@ -100,8 +100,8 @@ describe('the digest', () => {
 
 describe('a bad archive', () => {
   test.each<[string, Members]>([
-    ['"/etc/x" is not a path inside the task', { x: { name: '/etc/x' } }],
-    ['"demo/../x" is not a path inside the task', { '../x': '' }],
+    ['"/etc/x" is not a path inside the folder', { x: { name: '/etc/x' } }],
+    ['"demo/../x" is not a path inside the folder', { '../x': '' }],
     ['"other/x" is not inside the folder "demo"', { x: { name: 'other/x' } }],
     ['is in the archive twice', { x: { name: './demo/task.toml' } }],
     ['is not a plain file, a folder or a link', { x: { type: 'character-device' } }],

@@ -4,13 +4,13 @@ import type { TreeEntry } from '../core/file-tree.ts';
 import { readBlobs, saveBlobs, storedNames } from './blobs.ts';
 import type { Database } from './database.ts';
 
-/** A task's manifest names each file's content by its hash, so that tasks from one repository share their files. */
+/** A manifest names each file's content by its hash, so that tasks from one repository share their files, as do versions of an agent. */
 type Listed = Exclude<TreeEntry, { kind: 'file' }> | { kind: 'file'; path: string; mode: number; hash: string };
 
-const contentsOwner = 'task-contents';
+const contentsOwner = 'contents';
 const namesPerQuery = 256;
 
-export async function saveTaskFiles(tx: Database, digest: string, files: readonly TreeEntry[]): Promise<void> {
+export async function saveFolder(tx: Database, owner: string, files: readonly TreeEntry[]): Promise<void> {
   const contents = new Map<string, Uint8Array>();
   const manifest = files.map((entry): Listed => {
     if (entry.kind !== 'file') return entry;
@@ -29,15 +29,15 @@ export async function saveTaskFiles(tx: Database, digest: string, files: readonl
       unstored.map((name) => ({ name, content: Buffer.from(contents.get(name) ?? []) })),
     );
   }
-  await saveBlobs(tx, digest, [{ name: 'manifest', content: Buffer.from(JSON.stringify(manifest)) }]);
+  await saveBlobs(tx, owner, [{ name: 'manifest', content: Buffer.from(JSON.stringify(manifest)) }]);
 }
 
 /** Sorted, parents first, with every parent present. */
-export async function getTaskFiles(db: Database, digest: string): Promise<TreeEntry[]> {
+export async function getFolder(db: Database, owner: string): Promise<TreeEntry[]> {
   const missing = (): never => {
-    throw new NotFoundError(`the files of task ${digest} are not in the database`);
+    throw new NotFoundError(`the files of ${owner} are not in the database`);
   };
-  const { value: stored } = await readBlobs(db, digest).next();
+  const { value: stored } = await readBlobs(db, owner).next();
   const manifest: Listed[] = JSON.parse(stored?.content.toString() ?? missing());
   const contents = new Map<string, Buffer>();
   for (const names of batchesOf([...new Set(manifest.flatMap((entry) => (entry.kind === 'file' ? entry.hash : [])))])) {
