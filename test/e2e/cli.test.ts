@@ -51,7 +51,7 @@ test('the demo needs no key, says that its model is scripted, and leaves nothing
   expect(stdout).toContain('plan → dispatch → judge → rescue → oracle → score');
   expect(stdout).toMatch(/unassisted +25%/);
   expect(stdout).toMatch(/\(scripted\) +finished +14 .*4\/4 \(100%\)/);
-  expect(stdout).toMatch(/careful\W+ .*higher than \W?plain/);
+  expect(stdout).toMatch(/^careful is higher than plain on score/m);
   expect(stdout).toMatch(/proctor run .*ledger --model openai\n$/);
   expect(processes.filter(isRunning)).toEqual([]);
   expect(await home.json(['status'])).toEqual({ running: false });
