@@ -1,5 +1,6 @@
 import { createParser } from 'eventsource-parser';
 import type { AgentFolder } from '../core/agents/folder.ts';
+import type { AgentSpec } from '../core/agents/spec.ts';
 import type { Trajectory } from '../core/atif/schema.ts';
 import type { RunEvent } from '../core/events.ts';
 import type { ForkRequest } from '../core/fork.ts';
@@ -33,8 +34,8 @@ export class Client extends Http {
     return this.json('POST', ['service', 'stop']);
   }
 
-  preflight(model?: string): Promise<Preflight> {
-    return this.json('POST', ['preflight'], { body: { model } });
+  preflight(subjects: { model?: string; agent?: AgentSpec } = {}): Promise<Preflight> {
+    return this.json('POST', ['preflight'], { body: subjects });
   }
 
   uploadTask(archive: Buffer, query: { source?: string; path?: string } = {}): Promise<Task> {

@@ -65,7 +65,8 @@ export function describeEvent(event: RunEvent): string {
     case 'halted':
       return "ended the agent's processes while it waits";
     case 'exited':
-      return event.exitCode === null ? 'the agent was ended' : `the agent exited with code ${event.exitCode}`;
+      if (event.exitCode === null) return 'the agent was ended';
+      return `the agent exited with code ${event.exitCode}${event.exitCode === 0 ? '' : lastLineOf(event.output)}`;
     case 'checkpoint':
       return `judge on ${event.session}${event.verdict.endsWith('track') ? '' : ` (${event.verdict})`}: ${event.answer}`;
     case 'lesson':
@@ -99,6 +100,13 @@ export function describeEvent(event: RunEvent): string {
   }
 }
 
-function turnOf({ runTurn, session }: EventOf<'reply' | 'results'>): string {
-  return `turn ${runTurn}${session === sessionIds.main ? '' : ` (${session})`}`;
+function turnOf(event: EventOf<'reply' | 'results'>): string {
+  const thread = event.type === 'reply' ? event.exchange?.thread : undefined;
+  const places = [event.session !== sessionIds.main && event.session, thread !== 'main' && thread].filter(Boolean);
+  return `turn ${event.runTurn}${places.length > 0 ? ` (${places.join(', ')})` : ''}`;
+}
+
+function lastLineOf(output: string): string {
+  const line = output.trim().split('\n').at(-1);
+  return line ? `: ${line}` : '';
 }

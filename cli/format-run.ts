@@ -1,4 +1,4 @@
-import { agentName } from '../core/agents/spec.ts';
+import { agentFacts, agentTitle, describeRelaunches } from '../core/agents/describe.ts';
 import type { Spend } from '../core/budget.ts';
 import type { CheckChange } from '../core/regrade.ts';
 import { count } from '../core/render/figures.ts';
@@ -36,7 +36,7 @@ export function formatSpend(usage: Usage, spent: Spend): string {
 
 function agentOf({ spec, provenance, parent }: Run): string {
   if (parent?.kind === 'regrade') return `regrade of ${parent.id}`;
-  return [parent?.kind, agentName(spec.agent), spec.model, provenance.scripted && '(scripted)']
+  return [parent?.kind, agentTitle(spec.agent), spec.model, provenance.scripted && '(scripted)']
     .filter(Boolean)
     .join(' ');
 }
@@ -61,11 +61,13 @@ export function formatRun(run: Run): string {
     ['imported', run.importedAt],
     ['task', run.task.name],
     ['agent', agentOf(run)],
+    ...agentFacts(spec.agent).map(([name, fact = '']): [string, string] => [name, oneLine(fact, 300)]),
     ['harness', spec.harness !== 'monolithic' && spec.harness],
     ['pipeline', pipelineOf(run)],
     ['sandbox', formatSandbox(run)],
     ['state', run.endedAt ? run.state : `${run.state}, in ${run.phase}`],
     ['restarted', run.restarts > 0 && count(run.restarts, 'time')],
+    ['relaunched', describeRelaunches(run.relaunches)],
     ['paused', run.pauseReason ?? (run.pauseAfterTask && run.state !== 'paused' && 'after the running subtask')],
     ['waiting', run.waiting?.message ?? null],
     ['stopped', run.stopReason && `${run.stopReason}: ${oneLine(run.stopDetail ?? '', 300)}`],

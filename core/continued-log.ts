@@ -7,7 +7,11 @@ import { isMeasured } from './score.ts';
  * twice, and is no second chance for the agent. It is empty if that attempt had not begun.
  */
 export function continuedLog(log: readonly StoredEvent[], run: string, now: Date): StoredEvent[] {
-  const end = log.findIndex(({ event }) => endsSoundWork(event));
+  const steered = log.findIndex(({ event }) => event.type === 'intervention');
+  // A CLI writes an operator's message into its session before any reply has read it.
+  const mayHoldMessage = (event: RunEvent, index: number): boolean =>
+    steered !== -1 && index > steered && 'saved' in event;
+  const end = log.findIndex(({ event }, index) => endsSoundWork(event) || mayHoldMessage(event, index));
   const kept = (end === -1 ? log : log.slice(0, end)).filter(({ event }) => isKept(event));
   if (!kept.some(({ event }) => event.type === 'session_started')) return [];
   const marker: StoredEvent = { key: null, event: { seq: 0, at: now.toISOString(), type: 'continued', run } };

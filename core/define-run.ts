@@ -1,5 +1,5 @@
 import { wiresOf } from './agents/resolve.ts';
-import { agentName, externalOf } from './agents/spec.ts';
+import { agentName, type ExternalAgent, externalOf } from './agents/spec.ts';
 import { InputError } from './errors.ts';
 import { fingerprint } from './fingerprint.ts';
 import { prompts as currentPrompts, type Prompts, promptsInEffect } from './prompts.ts';
@@ -39,12 +39,8 @@ export function defineRun(request: RunRequest): RunDefinition {
     ...(judge && request.spec.judge && { judge: { ...request.spec.judge, model: nameOf(judge) } }),
   };
   const external = externalOf(spec.agent);
-  if (external && model && !wiresOf(external).includes(model.provider.wire)) {
-    throw new InputError(
-      `run spec: model: provider "${model.provider.key}" speaks the ${model.provider.wire} wire, and the ${agentName(external)} agent ` +
-        `needs ${wiresOf(external).join(' or ')}; choose another provider, or add this one again with --wire`,
-    );
-  }
+  const problem = external && model && wireProblem(external, model.provider);
+  if (problem) throw new InputError(`run spec: model: ${problem}`);
   const budget = { ...task.budget, ...spec.budget };
   const unpriced = [model, judge].find((chosen) => chosen && !chosen.settings.prices);
   if (unpriced && budget.usd !== undefined) {
@@ -82,6 +78,14 @@ export function defineRun(request: RunRequest): RunDefinition {
     salt,
     createdAt: now.toISOString(),
   };
+}
+
+export function wireProblem(agent: ExternalAgent, { key, wire }: Provider): string | null {
+  if (wiresOf(agent).includes(wire)) return null;
+  return (
+    `provider "${key}" speaks the ${wire} wire, and the ${agentName(agent)} agent needs ${wiresOf(agent).join(' or ')}; ` +
+    'choose another provider, or add this one again with --wire'
+  );
 }
 
 /** A run that asks no model, and only grades its parent's snapshots. */

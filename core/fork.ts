@@ -2,6 +2,8 @@ import { z } from 'zod';
 import type { ReplyPart } from './conversation.ts';
 import { InputError } from './errors.ts';
 import { type EventOf, eventsOfType, type NewEvent, type RunEvent, type StoredEvent } from './events.ts';
+import { abandonedTurns, resultEvents } from './gateway/turns.ts';
+import { sessionOf } from './session.ts';
 import { messageSchema } from './signals.ts';
 
 export const forkRequestSchema = z.strictObject({
@@ -30,6 +32,8 @@ export const workEvents = new Set<RunEvent['type']>([
   'smoke',
 ]);
 
+type Point = EventOf<'results' | 'session_started'>;
+
 export interface Fork extends Pick<ForkRequest, 'turn' | 'message'> {
   parent: string;
   changesModel: boolean;
@@ -55,7 +59,8 @@ export function forkLog(
   }
 
   const conversationOf = conversations(events);
-  const kept = throughTurn(log, turn, point, conversationOf).filter(
+  const isExternal = events.some(({ type }) => type === 'launched');
+  const kept = (isExternal ? throughCommit(log, point) : throughTurn(log, turn, point, conversationOf)).filter(
     // An agent that had just finished must go on if it is to read the message.
     ({ event }) => !(message && event.type === 'session_ended' && event.session === point.session),
   );
@@ -69,7 +74,10 @@ export function forkLog(
     return { key, event: { ...event, seq: index + 1, interventions, parts } };
   });
 
-  const own: NewEvent[] = [{ type: 'forked', run: parent, turn }];
+  const own: NewEvent[] = [
+    ...(isExternal && changesModel ? closeOpenTurns(entries, point) : []),
+    { type: 'forked', run: parent, turn },
+  ];
   if (message) own.push({ type: 'intervention', message, to: turn === 0 ? null : conversationOf(point.session) });
   for (const event of own)
     entries.push({ key: null, event: { seq: entries.length + 1, at: now.toISOString(), ...event } });
@@ -94,18 +102,14 @@ function conversations(events: readonly RunEvent[]): (session: string) => string
 function throughTurn(
   log: readonly StoredEvent[],
   turn: number,
-  point: EventOf<'results' | 'session_started'>,
+  point: Point,
   conversationOf: (session: string) => string,
 ): StoredEvent[] {
-  const endOfCommit = (seq: number): number => {
-    const next = log.slice(seq).findIndex(({ key }) => key !== null);
-    return next === -1 ? log.length : seq + next;
-  };
   const last = log.findLast(({ event }) => event.type === 'results' && event.runTurn <= turn)?.event ?? point;
-  const endOfPoint = endOfCommit(point.seq);
+  const endOfPoint = endOfCommit(log, point);
   const closed = new Set<string>();
   let isKept = true;
-  return log.slice(0, endOfCommit(last.seq)).filter(({ key, event }) => {
+  return log.slice(0, endOfCommit(log, last)).filter(({ key, event }) => {
     if (event.seq > endOfPoint) closed.add(conversationOf(point.session));
     if (event.type === 'reply' && event.runTurn > turn) closed.add(conversationOf(event.session));
     // A change of phase names no session, and stays or goes with the rescue that it was committed with.
@@ -113,6 +117,30 @@ function throughTurn(
     isKept = workEvents.has(event.type) && !('session' in event && closed.has(conversationOf(event.session ?? '')));
     return isKept;
   });
+}
+
+/**
+ * An external agent can go on only from a snapshot and a saved session as they were taken together. So a turn keeps
+ * those that began during it, such as its subagent's.
+ */
+function throughCommit(log: readonly StoredEvent[], point: Point): StoredEvent[] {
+  return log
+    .slice(0, endOfCommit(log, point))
+    .filter(({ event: { type, seq } }) => workEvents.has(type) && !(type === 'launched' && seq > point.seq));
+}
+
+/** The gateway would otherwise give the new model's agent a reply of the old model's. */
+function closeOpenTurns(log: readonly StoredEvent[], { session: id, snapshot }: Point): NewEvent[] {
+  const session = sessionOf(
+    log.map(({ event }) => event),
+    id,
+  );
+  return resultEvents(abandonedTurns(session), { snapshot }, 0);
+}
+
+function endOfCommit(log: readonly StoredEvent[], { seq }: RunEvent): number {
+  const next = log.slice(seq).findIndex(({ key }) => key !== null);
+  return next === -1 ? log.length : seq + next;
 }
 
 /** A provider refuses reasoning and signatures that another model made. */

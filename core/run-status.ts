@@ -197,7 +197,7 @@ function changesFrom(status: RunStatus, event: RunEvent): Partial<RunStatus> {
     case 'merged':
       return { waiting: null, snapshots: movedTo(snapshots, event.snapshot) };
     case 'forked':
-      return { usage: noUsage, byRole: {}, charged: initialStatus.charged };
+      return { usage: noUsage, byRole: {}, charged: initialStatus.charged, relaunches: initialStatus.relaunches };
     case 'continued':
       return { charged: initialStatus.charged };
     case 'regrading':

@@ -56,13 +56,19 @@ export function changesOf(events: readonly RunEvent[]): Change[] {
       const { runTurn, session, snapshot } = event;
       changes.push({ turn: runTurn, session, snapshot, before: tips.get(session) ?? null });
     }
+    // What an external agent did after its last call.
+    if (event.type === 'exited') {
+      const { session, snapshot } = event;
+      changes.push({ turn, session, snapshot, before: tips.get(session) ?? null });
+    }
     if (event.type === 'merged') {
       const ofWave = [...subtasks.values()].filter(({ wave }) => wave === event.wave);
       const branches = ofWave.flatMap(({ session }) => tips.get(session) ?? []);
       const before = waveStarts.get(event.wave) ?? changes[0]?.snapshot ?? null;
       changes.push({ turn, session: null, snapshot: event.snapshot, before, branches });
     }
-    if (event.type === 'session_started' || event.type === 'results') tips.set(event.session, event.snapshot);
+    if (event.type === 'session_started' || event.type === 'results' || event.type === 'exited')
+      tips.set(event.session, event.snapshot);
   }
   return changes.filter(({ snapshot, before }) => snapshot !== before).sort((a, b) => a.turn - b.turn);
 }

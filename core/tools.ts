@@ -84,9 +84,11 @@ export function readToolCall(call: ToolCall, offered: readonly ToolName[]): Tool
   return { problem: `The arguments do not fit the ${call.name} tool, so nothing was run. ${causes.join('; ')}` };
 }
 
-/** One line that says what a call does, for progress displays. */
+/** One line that says what a call does, for progress displays. The keys are those of the CLIs' tools too. */
 export function describeToolCall({ name, input }: ToolCall): string {
-  const subject = input.command ?? input.path ?? input.status ?? input.text ?? input.id;
-  if (typeof subject !== 'string') return name;
-  return name === 'bash' ? `$ ${subject}` : `${name} ${subject}`;
+  const subject = ['command', 'cmd', 'path', 'file_path', 'pattern', 'status', 'text', 'id', 'description']
+    .map((key) => input[key])
+    .find((value) => typeof value === 'string');
+  if (subject === undefined) return name;
+  return name.toLowerCase() === 'bash' ? `$ ${subject}` : `${name} ${subject}`;
 }

@@ -114,7 +114,7 @@ export async function assemble({ config, log, background, postgres, temporal, li
       withStoredSnapshots(db, snapshotsFolder, runId, (store) => archiveArtifacts(store, task, events)),
     exportRun: (...call) => exportRun({ db, providers, hostVariables, snapshotsFolder }, ...call),
     importRun: (archive) => importRun({ db, providers, hostVariables, snapshotsFolder }, archive),
-    preflight: servicePreflight({ db, connection, postgres, temporal, sandboxes, providers, slots, home }),
+    preflight: servicePreflight({ db, connection, postgres, temporal, sandboxes, providers, slots, toolkit, home }),
     writeInstruction: (...call) => writeInstruction({ providers, slots }, ...call),
     runSets: new RunSets(db),
     matchPlans: (...call) => matchPlans({ providers, slots }, ...call),

@@ -1,5 +1,6 @@
 import type { Connection } from '@temporalio/client';
 import { sql } from 'drizzle-orm';
+import type { Toolkit } from '../activities/agents/toolkit.ts';
 import { probeContextWindow, probeToolCall } from '../activities/models/probe-model.ts';
 import type { ProviderSlots } from '../activities/models/provider-slots.ts';
 import type { Services } from '../api/services.ts';
@@ -7,6 +8,7 @@ import type { ChosenModel } from '../core/define-run.ts';
 import { ok, type PreflightCheck, preflightOf } from '../core/preflight.ts';
 import type { Database } from '../db/database.ts';
 import type { ProviderRegistry } from '../db/providers.ts';
+import { lookAtAgent } from './agent-preflight.ts';
 import type { Postgres } from './postgres.ts';
 import { check, lookAtDisk, lookAtSandbox } from './preflight.ts';
 import type { Sandboxes } from './sandboxes.ts';
@@ -20,6 +22,7 @@ interface Parts {
   sandboxes: Sandboxes;
   providers: ProviderRegistry;
   slots: ProviderSlots;
+  toolkit: Toolkit;
   home: string;
 }
 
@@ -28,7 +31,7 @@ export function servicePreflight(parts: Parts): Services['preflight'] {
   const { db, connection, postgres, temporal, sandboxes, home } = parts;
   const where = ({ embedded }: { embedded: boolean }): string => (embedded ? 'embedded' : 'external');
 
-  return async (model, signal) => {
+  return async ({ model, agent }, signal) => {
     const checks = await Promise.all([
       check('temporal', async () => {
         const info = await connection.withDeadline(Date.now() + 10_000, () =>
@@ -42,6 +45,7 @@ export function servicePreflight(parts: Parts): Services['preflight'] {
       }),
       check('sandbox', () => lookAtSandbox(sandboxes)),
       check('disk', () => lookAtDisk(home)),
+      ...(agent ? [check('agent', () => lookAtAgent(parts, agent, model))] : []),
     ]);
     return preflightOf([...checks, ...(model ? await checkModel(parts, model, signal) : [])]);
   };

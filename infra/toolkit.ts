@@ -79,6 +79,8 @@ async function install(specifier: string, { cpu, libc }: Platform, folder: strin
     specifier,
   ];
   await execute('npm', args, { cwd: folder, timeout: installMs, maxBuffer: 2 ** 24 }).catch((error) => {
+    if (error.code === 'ENOENT')
+      throw new UnavailableError(`npm is not on the service's PATH, and ${specifier} comes from it; install npm`);
     const report = dig(parseJson(stringOf(error.stdout)), 'error');
     if (['E404', 'ETARGET'].includes(stringOf(dig(report, 'code')))) {
       throw new InputError(`npm has no ${specifier}; check the agent's "version"`);

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { unreadNotes, without } from '../../core/agents/launches.ts';
 import { describeExit, type Exit, stopAtExit } from '../../core/agents/outcome.ts';
-import type { NewEvent } from '../../core/events.ts';
+import { eventsOfType, type NewEvent } from '../../core/events.ts';
 import { abandonedTurns, resultEvents } from '../../core/gateway/turns.ts';
 import type { Step } from '../../core/steps.ts';
 import { type Stop, spentBudget } from '../../core/stopping.ts';
@@ -42,7 +42,7 @@ export async function conclude(stint: Stint, launched: Stage & Launched, end: En
     without(unreadNotes(stint.session), launched.mailbox.opening).some(({ seq }) => seq !== undefined);
   const goesOn = (): boolean =>
     stop.stopReason === 'done' && kept.saved !== undefined && hasMail() && !spentBudget(run, id);
-  await run.appendWithSnapshot(`${id}/exit/${run.events.length}`, () => [
+  await run.appendWithSnapshot(`${launchKey(stint)}/exit`, () => [
     ...resultEvents(abandonedTurns(stint.session), kept, 0),
     exited,
     ...(goesOn() ? [] : ending(stint, stop)),
@@ -76,9 +76,14 @@ export async function answerDeath(stint: Stint, error: unknown): Promise<null> {
   const stop: Stop | null = isTooLarge ? { stopReason: 'limit', detail: error.message } : stopAfterDeath(run, session);
   const undone = resultEvents(abandonedTurns(session, diedNotice), { snapshot: session.snapshot }, stopwatch.lap());
   await run.log.append([...undone, lost, ...(stop ? ending(stint, stop) : [])], {
-    key: `${stint.id}/death/${lost.generation}`,
+    key: `${launchKey(stint)}/death/${lost.generation}`,
   });
   return null;
+}
+
+/** Launches are counted on in a fork or a retry, whose log begins with its parent's keys. Events and sandboxes are not. */
+function launchKey({ id, run }: Stint): string {
+  return `${id}/launch/${eventsOfType(run.events, 'launched').length}`;
 }
 
 function ending({ id }: Stint, stop: Stop): NewEvent[] {

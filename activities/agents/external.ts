@@ -27,7 +27,7 @@ export function mountsFor(context: StepContext, agent: ExternalAgent): Promise<M
   return withDeadline(deadline, async () => install(context, agent, await platformFor(context)));
 }
 
-type Stores = Pick<Dependencies, 'db' | 'toolkit'>;
+export type Stores = Pick<Dependencies, 'db' | 'toolkit'>;
 
 export async function install(stores: Stores, agent: ExternalAgent, platform: Platform): Promise<Mount[]> {
   const { toolkit } = stores;

@@ -9,7 +9,7 @@ import { Sandbox } from '../sandbox/sandbox.ts';
 const listings = new Map<string, Promise<string>>();
 
 /** What an external agent must be built for. It refuses an image in which none can run. */
-export async function platformOf(backend: Backend, image: Image | null, { name }: Task): Promise<Platform> {
+export async function platformOf(backend: Backend, image: Image | null, task?: Task): Promise<Platform> {
   const key = `${backend.name} ${image?.id}`;
   const listing = listings.get(key) ?? listLoaders(backend, image);
   listings.set(key, listing);
@@ -17,7 +17,7 @@ export async function platformOf(backend: Backend, image: Image | null, { name }
   const platform = platformFrom(await listing);
   if (typeof platform !== 'string') return platform;
   throw new InputError(
-    `task "${name}": the agent cannot run in ${image ? `the image ${image.name}` : "this host's sandbox"}: ${platform}`,
+    `${task ? `task "${task.name}": ` : ''}the agent cannot run in ${image ? `the image ${image.name}` : "this host's sandbox"}: ${platform}`,
   );
 }
 

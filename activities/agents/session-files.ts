@@ -35,13 +35,21 @@ export async function readSessionFiles(sandbox: Sandbox, folder: string): Promis
 
 /** Gives the id of a snapshot in which each file is a folder of numbered pieces. */
 export function saveSessionFiles(store: SnapshotStore, files: SessionFiles): Promise<string> {
-  const pieces = [...files].flatMap(([path, content]) =>
-    Array.from({ length: Math.ceil(content.length / pieceBytes) }, (_, index): TreeEntry => {
-      const piece = content.subarray(index * pieceBytes, (index + 1) * pieceBytes);
-      return { kind: 'file', path: `${path}/${String(index).padStart(5, '0')}`, mode: 0o644, content: piece };
+  const pieces = [...files].flatMap(([path, whole]) =>
+    [...piecesOf(whole)].map((content, index): TreeEntry => {
+      return { kind: 'file', path: `${path}/${String(index).padStart(5, '0')}`, mode: 0o644, content };
     }),
   );
   return storeEntries(store, pieces);
+}
+
+/** Each ends with a line, so that an export's search for secrets meets none that is cut in two. */
+function* piecesOf(content: Buffer): Generator<Buffer> {
+  for (let start = 0; start < content.length; ) {
+    const end = content.indexOf('\n', start + pieceBytes) + 1 || content.length;
+    yield content.subarray(start, end);
+    start = end;
+  }
 }
 
 export async function loadSessionFiles(store: SnapshotStore, saved: string): Promise<TreeEntry[]> {

@@ -28,7 +28,8 @@ export function packSnapshots(
   secrets: readonly Secret[],
 ): Promise<Packs> {
   return inRepository(snapshotsFolder, stored, async (folder) => {
-    if (secrets.length > 0) refuseSecret(await findSecret(folder, ids, secrets), 'a snapshot of the workspace');
+    if (secrets.length > 0)
+      refuseSecret(await findSecret(folder, ids, secrets), "a snapshot of the workspace or of a CLI's session");
     const pack = (revisions: string[], ...options: string[]): Promise<Buffer> =>
       git(
         folder,

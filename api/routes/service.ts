@@ -1,7 +1,9 @@
 import { z } from 'zod';
+import { agentSchema } from '../../core/agents/spec.ts';
 import { InputError } from '../../core/errors.ts';
 import { fatal, preflightOf, preflightSchema } from '../../core/preflight.ts';
 import { chooseModel, requireKey } from '../choose-model.ts';
+import { requireAgentFolder } from '../require-agent-folder.ts';
 import { serviceInfoSchema } from '../shapes.ts';
 import type { Routes } from './routes.ts';
 
@@ -32,23 +34,28 @@ export const serviceRoutes: Routes = async (app, { services }) => {
     {
       schema: {
         tags,
-        summary: 'Check Temporal, the database, the sandbox, disk space and, with a few paid calls, a model',
-        body: z.strictObject({ model: z.string().optional() }),
+        summary: 'Check Temporal, the database, the sandbox, disk space, an agent and, with a few paid calls, a model',
+        body: z.strictObject({
+          model: z.string().optional(),
+          agent: agentSchema.optional().describe('It is installed, if it is not yet'),
+        }),
         response: { 200: preflightSchema },
       },
     },
     async ({ body }, reply) => {
       const clientLeft = new AbortController();
       reply.raw.once('close', () => clientLeft.abort());
+      const { agent } = body;
+      if (agent) await requireAgentFolder(services, agent);
       const model = body.model === undefined ? null : await chooseModel(services, body.model);
       try {
         if (model) await requireKey(services, model);
       } catch (error) {
         if (!(error instanceof InputError)) throw error;
-        const { checks } = await services.preflight(null, clientLeft.signal);
+        const { checks } = await services.preflight({ model: null, agent }, clientLeft.signal);
         return preflightOf([...checks, { name: 'model', ...fatal(error.message) }]);
       }
-      return services.preflight(model, clientLeft.signal);
+      return services.preflight({ model, agent }, clientLeft.signal);
     },
   );
 };

@@ -1,7 +1,9 @@
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import type { Client } from '../../api/client.ts';
+import { type AgentSpec, agentSchema } from '../../core/agents/spec.ts';
 import { messageOf } from '../../core/errors.ts';
+import { parseInput } from '../../core/parse.ts';
 import { type Finding, fatal, ok, type Preflight, type PreflightCheck, preflightOf } from '../../core/preflight.ts';
 import { type Config, loadConfig } from '../../infra/config.ts';
 import { packageRoot } from '../../infra/package-root.ts';
@@ -9,6 +11,7 @@ import { connect, findService } from '../connect.ts';
 import { formatScore } from '../format-run.ts';
 import { lendKeys } from '../lend-keys.ts';
 import { exitCodes, note, print, table } from '../output.ts';
+import { parseAgent } from '../spec-options.ts';
 import { uploadFolder } from '../upload.ts';
 import { watch } from '../watch.ts';
 
@@ -19,14 +22,16 @@ export function addDoctor(program: Command): void {
     .command('doctor')
     .description('check that runs can work here, and say how to mend what cannot')
     .option('--model <model>', 'also try this model, with a few real calls')
-    .action(async ({ model }: { model?: string }) => {
-      const report = preflightOf(await examine(loadConfig(), model));
+    .option('--agent <agent>', 'also install this agent, and check that it suits the sandbox and the model')
+    .action(async ({ model, agent: given }: { model?: string; agent?: string }) => {
+      const agent = given === undefined ? undefined : parseInput(agentSchema, parseAgent(given), '--agent');
+      const report = preflightOf(await examine(loadConfig(), model, agent));
       print(report, formatReport);
       if (report.verdict === 'blocked') process.exitCode = exitCodes.infrastructure;
     });
 }
 
-async function examine(config: Config, model: string | undefined): Promise<PreflightCheck[]> {
+async function examine(config: Config, model?: string, agent?: AgentSpec): Promise<PreflightCheck[]> {
   let local: PreflightCheck[] = [];
   if (!(await findService(config))) {
     const { localPreflight } = await import('../../infra/local-preflight.ts');
@@ -41,19 +46,19 @@ async function examine(config: Config, model: string | undefined): Promise<Prefl
   } catch (error) {
     return [...local, { name: 'service', ...fatal(messageOf(error)) }];
   }
-  const { checks } = await (model ? tryModel(client, model) : client.preflight());
-  const canRun = checks.every(({ name, status }) => status !== 'fatal' || name === 'model' || name === 'context');
+  const { checks } = await (model ? tryModel(client, model, agent) : client.preflight({ agent }));
+  const canRun = checks.every(({ name, status }) => status !== 'fatal' || ['agent', 'model', 'context'].includes(name));
   return canRun ? [...checks, { name: 'run', ...(await gradeKnownSolution(client)) }] : checks;
 }
 
-function tryModel(client: Client, model: string): Promise<Preflight> {
+function tryModel(client: Client, model: string, agent?: AgentSpec): Promise<Preflight> {
   note(`Trying ${model} with one tool call, and then with a long prompt to test its window. This can take minutes.`);
   let seconds = 0;
   const reminders = setInterval(() => {
     seconds += reminderSeconds;
     note(`Still waiting for ${model} after ${seconds} s. A local model reads a long prompt slowly.`);
   }, reminderSeconds * 1000);
-  return client.preflight(model).finally(() => clearInterval(reminders));
+  return client.preflight({ model, agent }).finally(() => clearInterval(reminders));
 }
 
 async function gradeKnownSolution(client: Client): Promise<Finding> {

@@ -1,26 +1,17 @@
-import { agentName } from '../agents/spec.ts';
+import { externalOf } from '../agents/spec.ts';
 import type { EventOf, RunEvent } from '../events.ts';
-import type { RunDefinition } from '../run.ts';
 import { type Session, sessionOf } from '../session.ts';
 import { toolsFor } from '../tools.ts';
+import { checkpointStep } from './checkpoint.ts';
 import { type Draft, documentOf, meteredCall, type Outline } from './document.ts';
+import { externalConversationOf } from './external.ts';
+import { agentOf, type Source } from './source.ts';
 import { turnStep } from './turn.ts';
-
-/** A run's log, as its trajectory draws on it. */
-export interface Source {
-  definition: RunDefinition;
-  events: readonly RunEvent[];
-  /** The fields of a step that come from its event: when it happened, and whether that was in another run. */
-  stamp(event: RunEvent): Pick<Draft, 'timestamp' | 'is_copied_context'>;
-}
-
-export function agentOf({ spec }: RunDefinition): Outline['agent'] {
-  return { name: `proctor/${agentName(spec.agent)}`, model_name: spec.model };
-}
 
 /** A session and its rescue, in the order in which the agent saw things. */
 export function conversationOf(source: Source, opening: EventOf<'session_assigned'>): Omit<Outline, 'path'> {
   const { definition, events, stamp } = source;
+  if (externalOf(definition.spec.agent)) return externalConversationOf(source, opening);
   const rescue = events.find((event) => event.type === 'session_assigned' && event.rescues === opening.session);
   const ids = [opening.session, ...(rescue?.type === 'session_assigned' ? [rescue.session] : [])];
   const session = sessionOf(events, ids.at(-1) ?? opening.session);
@@ -63,25 +54,6 @@ function stepsOf(source: Source, session: Session, event: RunEvent): Draft[] {
     default:
       return [];
   }
-}
-
-/** ATIF allows metrics only on an agent's steps, so the judge's call is a trajectory of its own. */
-function checkpointStep({ definition, stamp }: Source, event: EventOf<'checkpoint'>): Draft {
-  const { session, turn, verdict, prompt, answer, call } = event;
-  const { spec, prompts } = definition;
-  const when = stamp(event);
-  const step: Draft = { ...when, source: 'system', message: '', extra: { origin: 'checkpoint', verdict } };
-  if (!call) return { ...step, extra: { ...step.extra, error: answer } };
-  const judge = documentOf(definition, {
-    path: [session, `checkpoint-${turn}`],
-    agent: { name: 'proctor/judge', model_name: spec.judge ? spec.judge.model : undefined },
-    drafts: [
-      { ...when, source: 'system', message: prompts.judge },
-      { ...when, source: 'user', message: prompt },
-      { ...when, source: 'agent', message: answer, ...meteredCall(call) },
-    ],
-  });
-  return { ...step, delegates: [judge] };
 }
 
 function compactionStep({ definition, stamp }: Source, event: EventOf<'compacted'>): Draft {

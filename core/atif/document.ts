@@ -9,7 +9,7 @@ export type Draft = Omit<TrajectoryStep, 'step_id'> & { delegates?: Trajectory[]
 export interface Outline {
   /** What sets it apart among the run's trajectories. The run's own has none. */
   path: string[];
-  agent: Omit<Trajectory['agent'], 'version'>;
+  agent: Omit<Trajectory['agent'], 'version'> & { version?: string };
   drafts: Draft[];
 }
 
@@ -30,7 +30,7 @@ export function documentOf({ id, provenance }: RunDefinition, { path, agent, dra
     schema_version: atifVersion,
     session_id: id,
     trajectory_id: [id, ...path].join('/'),
-    agent: { ...agent, version: provenance.proctorVersion },
+    agent: { ...agent, version: agent.version ?? provenance.proctorVersion },
     steps,
     notes: isPlain ? undefined : 'Tokens and cost in final_metrics include subagents, and leave out copied steps.',
     final_metrics: {

@@ -1,9 +1,10 @@
 import { eventsOfType, type RunEvent } from '../events.ts';
 import { type RunRecord, runOf } from '../run.ts';
 import { isPlanned } from '../run-spec.ts';
-import { agentOf, conversationOf, type Source } from './conversation.ts';
+import { conversationOf } from './conversation.ts';
 import { type Draft, documentOf, type Outline } from './document.ts';
 import type { Trajectory } from './schema.ts';
+import { agentOf, type Source } from './source.ts';
 
 /**
  * A run as ATIF. One conversation is the trajectory itself; several are subagents of one that tells how the run went.

@@ -13,10 +13,17 @@ export function turnStep({ reply, outcome }: Turn, { spec }: RunDefinition): Omi
     arguments: input,
     extra: malformed === undefined ? undefined : { malformed_arguments: malformed },
   }));
+  // An external agent runs its own tools, so nobody timed them one by one.
+  const isTimed = !reply.exchange;
   const results = (outcome?.results ?? []).map((result) => ({
     source_call_id: result.id,
     content: result.text,
-    extra: { is_error: result.isError, exit_code: result.exitCode, seconds: result.seconds, original: result.original },
+    extra: {
+      is_error: result.isError,
+      exit_code: result.exitCode,
+      seconds: isTimed ? result.seconds : undefined,
+      original: result.original,
+    },
   }));
   const inference = {
     model_name: servedModel ?? undefined,

@@ -1,4 +1,5 @@
 import { stringify } from 'safe-stable-stringify';
+import { type AgentSpec, agentName, folderOf } from '../agents/spec.ts';
 import { hashOf } from '../fingerprint.ts';
 import { quote } from '../parse.ts';
 import { promptsInEffect } from '../prompts.ts';
@@ -29,11 +30,12 @@ export function conditionsOf(
   { task, spec, provenance, prompts }: Pick<RunDefinition, 'task' | 'spec' | 'provenance' | 'prompts'>,
   status?: Pick<RunStatus, 'prepared' | 'servedModel'>,
 ): Conditions {
-  const { task: _task, seed: _seed, patch: _patch, ...options } = spec;
+  const { task: _task, seed: _seed, patch: _patch, agent, ...options } = spec;
   const { image, imageId } = status?.prepared ?? provenance;
   const { tools = [], ...texts } = promptsInEffect(spec, prompts) ?? {};
   const whereKnown = { image, 'image.id': imageId, servedModel: status?.servedModel };
   const fields: Field[] = [
+    ...agentFields(agent),
     ...Object.entries(options).flatMap(optionFields),
     ...factsOf('', provenance),
     ...factsOf('judge.', provenance.judge),
@@ -63,6 +65,13 @@ function optionFields([name, value]: Field): Field[] {
   if (typeof value !== 'object' || value === null || Array.isArray(value)) return [[name, value]];
   const settings = Object.entries(value).flatMap(([key, inner]) => optionFields([`${name}.${key}`, inner]));
   return switches.includes(name) ? [[name, true], ...settings] : settings;
+}
+
+/** `agent` is the name alone, however the spec spells it, and the rest of its set-up lies below that. */
+function agentFields(agent: AgentSpec): Field[] {
+  const folder = folderOf(agent);
+  const settings = typeof agent === 'string' ? {} : { ...agent, name: undefined, folder: folder && shortHash(folder) };
+  return [['agent', agentName(agent)], ...optionFields(['agent', settings])];
 }
 
 function factsOf(prefix: string, model: ModelProvenance | null): Field[] {

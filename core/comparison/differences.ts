@@ -96,11 +96,16 @@ function causesOf(field: string, runs: readonly Conditions[]): string[] {
   const isUnsetInSome = (): boolean => valuesOf(runs, field).includes(unset);
   if (field === 'servedModel' || modelFacts.some((fact) => field === fact)) return ['model'];
   if (modelFacts.some((fact) => field === `judge.${fact}`)) return ['judge.model'];
+  if (field.startsWith('agent.')) return ['agent'];
   switch (field) {
     case 'judge.model':
       return runs.every(({ fields }) => [undefined, fields.get('model')].includes(fields.get(field))) ? ['model'] : [];
-    case 'model':
+    // It is on by default for the reference agent alone.
     case 'judge':
+      return runs.every(({ fields }) => fields.has('judge') === (fields.get('agent') === '"reference"'))
+        ? ['agent']
+        : [];
+    case 'model':
     case 'lessons':
     case 'compaction':
       return isUnsetInSome() ? ['agent'] : [];

@@ -11,6 +11,7 @@ const alwaysKnown = [
   ...modelFacts,
   ...platformFacts,
   ...['image', 'servedModel', 'prompts', 'budget.turns', 'budget.tokens', 'budget.seconds', 'budget.usd'],
+  ...['version', 'args', 'config', 'env', 'command', 'folder'].map((setting) => `agent.${setting}`),
 ];
 
 /** Objects to each difference, between the sets or within one, that `vary` does not name. */

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { externalOf } from '../agents/spec.ts';
 import { rangeOf } from '../analysis/metrics.ts';
 import { TooLargeError } from '../errors.ts';
 import { hashOf } from '../fingerprint.ts';
@@ -46,8 +47,13 @@ export function describeArm(
   const models = [provenance, provenance.judge].filter((used) => used?.model);
   return {
     name: arm,
-    // Full names, so that a later change to a provider's default model cannot reach tasks that are added.
-    spec: { ...given, ...(spec.model && { model: spec.model }), ...(spec.judge && { judge: spec.judge }) },
+    // In full, so that a later change to a provider's default model or a CLI's version cannot reach tasks that are added.
+    spec: {
+      ...given,
+      ...(externalOf(spec.agent) && { agent: spec.agent }),
+      ...(spec.model && { model: spec.model }),
+      ...(spec.judge && { judge: spec.judge }),
+    },
     setup,
     priced: models.every((used) => used?.prices),
     scripted: models.some((used) => used?.scripted),
@@ -97,6 +103,9 @@ function hasMetric({ checks }: Task, metric: string): boolean {
 export function designWarnings({ arms }: Design): string[] {
   const differ = (values: readonly unknown[]): boolean => new Set(values.map(hashOf)).size > 1;
   const judges = arms.flatMap(({ spec: { judge } }) => (typeof judge === 'object' ? [judge.model] : []));
+  const isUnjudged = ({ spec: { agent, model, judge } }: Design['arms'][number]): boolean =>
+    Boolean(agent && externalOf(agent) && model && !judge);
+  const unjudged = judges.length > 0 ? arms.find(isUnjudged) : undefined;
   const twins = arms.flatMap(({ name, setup }) => {
     const first = arms.find((arm) => arm.setup === setup)?.name ?? name;
     return first === name ? [] : `Arms ${quote(first)} and ${quote(name)} are the same, so any difference is chance.`;
@@ -107,6 +116,11 @@ export function designWarnings({ arms }: Design): string[] {
       : []),
     ...(differ(arms.map(({ spec }) => spec.budget ?? {})) ? ['The arms have different budgets.'] : []),
     ...(differ(judges) ? ['The arms have different judge models.'] : []),
+    ...(unjudged
+      ? [
+          `Arm ${quote(unjudged.name)} has no judge, and another has one. To make them equal, set defaults.judge to true or false.`,
+        ]
+      : []),
     ...twins,
   ];
 }

@@ -5,10 +5,10 @@ import { groupBy } from '../comparison/group-by.ts';
 import { someOf } from '../comparison/request.ts';
 import type { SetupEntry } from './shapes.ts';
 
-/** Names each set-up by its model or agent, and by the fields in which it departs from most others of that name. */
+/** Names each set-up by its agent and model, and by the fields in which it departs from most others of that name. */
 export function describeSetups(valid: readonly Attempt[]): SetupEntry[] {
   const bySetup = groupBy(valid, ({ setup }) => setup);
-  const byName = groupBy([...bySetup.values()], ([first]) => first?.model ?? first?.agent ?? '');
+  const byName = groupBy([...bySetup.values()], ([first]) => (first ? nameOf(first) : ''));
   return [...byName].flatMap(([name, setups]) => {
     const samples = samplesOf(setups);
     const conditions = samples.map((sample) => sample.conditions);
@@ -23,6 +23,12 @@ export function describeSetups(valid: readonly Attempt[]): SetupEntry[] {
       return { setup, label, agent, model, scripted };
     });
   });
+}
+
+/** The reference agent goes without saying. */
+function nameOf({ agent, model, conditions: { fields } }: Attempt): string {
+  const version = fields.get('agent.version')?.replaceAll('"', '');
+  return [agent !== 'reference' && agent, version, fields.get('agent.command'), model].filter(Boolean).join(' ');
 }
 
 /** What a reader would take to be equal, and is not: budgets between set-ups, and what no hash covers within one. */

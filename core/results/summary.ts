@@ -1,4 +1,4 @@
-import { agentName } from '../agents/spec.ts';
+import { agentFacts, agentTitle, describeRelaunches } from '../agents/describe.ts';
 import { type Block, list, paragraph, section, table } from '../render/document.ts';
 import { toMarkdown } from '../render/markdown.ts';
 import type { Run } from '../run.ts';
@@ -42,7 +42,9 @@ function factsOf(run: Run): Block[] {
     ['Score', scoreOf(run.score)],
     ['Stopped', run.stopReason && `${run.stopReason}: ${run.stopDetail}`],
     ['Error', error && `${error.source}: ${error.message}`],
-    ['Agent', agentName(spec.agent)],
+    ['Agent', agentTitle(spec.agent)],
+    ...agentFacts(spec.agent).map(([name, fact]): [string, string | undefined] => [`Its ${name}`, fact]),
+    ['Relaunched', describeRelaunches(run.relaunches)],
     ['Model', spec.model && `${spec.model}${provenance.scripted ? ' (scripted)' : ''}`],
     ['Harness', spec.harness],
     ['Assisted by', run.assisted.join(', ')],
