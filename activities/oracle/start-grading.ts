@@ -1,4 +1,4 @@
-import { inNeedsOrder } from '../../core/checks/check-definition.ts';
+import { inGradingOrder } from '../../core/checks/check-definition.ts';
 import { earlierSnapshots, gradingSandbox, recordsOf } from '../../core/gradings.ts';
 import { done, hold, type Step } from '../../core/steps.ts';
 import type { StepContext } from '../context.ts';
@@ -29,5 +29,5 @@ export async function startGrading(context: StepContext): Promise<Step<Grading>>
     await collectArtifacts(context, { snapshot });
     await removeSandboxes(context, { except: gradingSandbox(task, { snapshot }) });
   }
-  return done({ snapshot, checks: inNeedsOrder(task.checks).map(({ id }) => id), isLast: ungraded.length === 1 });
+  return done({ snapshot, checks: inGradingOrder(task.checks), isLast: ungraded.length === 1 });
 }

@@ -45,6 +45,10 @@ export function checkLayout(tree: TaskTree, settings: TaskSettings, source: stri
     const script = scripts.findLast((path) => tree.has(path)) ?? scripts.at(-1);
     if (script) expectScript(script, 'it writes the reward, unless task.toml declares other [[proctor.checks]]');
   }
+  for (const check of settings.checks) {
+    const named = [('scenario' in check && check.scenario) || [], 'contract' in check ? check.contract : []].flat();
+    for (const path of named) expectScript(`tests/${path}`, `check ${quote(check.id)} names it`);
+  }
   if (tree.has('solution/solve.sh')) expectScript('solution/solve.sh', 'it is the solution');
   for (const cheat of cheatsOf(tree)) expectScript(`cheats/${cheat}/solve.sh`, 'each folder of cheats/ needs one');
   for (const [cheat, check] of Object.entries(settings.cheatTrips)) {

@@ -2,17 +2,40 @@ import { z } from 'zod';
 import { InputError } from '../errors.ts';
 import { quote, suggest } from '../parse.ts';
 import { commandCheck } from './command.ts';
+import { composeCheck } from './compose.ts';
 import { filesCheck } from './files.ts';
+import { httpCheck } from './http.ts';
 import { mutationCheck } from './mutation.ts';
+import { openapiCheck } from './openapi.ts';
 import { patternCheck } from './pattern.ts';
 import { rewardCheck } from './reward.ts';
 import { testsCheck } from './tests.ts';
 
 export const checkDefinitionSchema = z
-  .discriminatedUnion('kind', [commandCheck, testsCheck, rewardCheck, filesCheck, patternCheck, mutationCheck])
+  .discriminatedUnion('kind', [
+    commandCheck,
+    testsCheck,
+    rewardCheck,
+    filesCheck,
+    patternCheck,
+    mutationCheck,
+    composeCheck,
+    httpCheck,
+    openapiCheck,
+  ])
   .meta({ id: 'CheckDefinition' });
 export type CheckDefinition = z.infer<typeof checkDefinitionSchema>;
 export type CheckOf<Kind extends CheckDefinition['kind']> = Extract<CheckDefinition, { kind: Kind }>;
+
+/** As `inNeedsOrder`, and an `openapi` check comes after every `http` check, whose exchanges it judges. */
+export function inGradingOrder(checks: readonly CheckDefinition[]): string[] {
+  const recording = checks.filter(({ kind }) => kind === 'http').map(({ id }) => id);
+  const waiting = checks.map(({ id, kind, needs }) => ({
+    id,
+    needs: kind === 'openapi' ? [...needs, ...recording] : needs,
+  }));
+  return inNeedsOrder(waiting).map(({ id }) => id);
+}
 
 /**
  * The checks as declared, except that each comes after those that it needs.

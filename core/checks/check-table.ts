@@ -1,11 +1,14 @@
 import { z } from 'zod';
 import { InputError, messageOf } from '../errors.ts';
 import { parseInput, quote } from '../parse.ts';
-import { type CheckDefinition, checkDefinitionSchema, inNeedsOrder } from './check-definition.ts';
+import { type CheckDefinition, checkDefinitionSchema, inGradingOrder } from './check-definition.ts';
 import { commandTable } from './command.ts';
 import { withCamelCaseKeys } from './common.ts';
+import { composeTable } from './compose.ts';
 import { filesTable } from './files.ts';
+import { httpTable } from './http.ts';
 import { mutationTable } from './mutation.ts';
+import { openapiTable } from './openapi.ts';
 import { patternTable } from './pattern.ts';
 import { rewardTable } from './reward.ts';
 import { testsTable } from './tests.ts';
@@ -18,6 +21,9 @@ const checkTableSchema = z.discriminatedUnion('kind', [
   filesTable,
   patternTable,
   mutationTable,
+  composeTable,
+  httpTable,
+  openapiTable,
 ]);
 
 /** The checks that a task's tables declare, or else the one `reward` check of a Harbor task. */
@@ -32,7 +38,7 @@ export function parseChecks(
     return definitionOf(parseInput(checkTableSchema, table, `${source}: check ${name}`), defaultTimeoutSeconds);
   });
   try {
-    inNeedsOrder(checks);
+    inGradingOrder(checks);
   } catch (error) {
     throw new InputError(`${source}: ${messageOf(error)}`);
   }

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { budgetSchema } from '../budget.ts';
 import type { CheckDefinition } from '../checks/check-definition.ts';
 import { parseChecks } from '../checks/check-table.ts';
+import { requireStackRules, stackTable } from '../checks/stack.ts';
 import { InputError } from '../errors.ts';
 import { parseInput, quote } from '../parse.ts';
 import { HarborSettings, type TaskFiles } from './harbor-settings.ts';
@@ -24,6 +25,7 @@ const proctorTable = z.strictObject({
   smoke: text.optional(),
   budget: budgetSchema.default({}),
   checks: z.array(z.record(z.string(), z.unknown())).default([]),
+  stack: stackTable.optional(),
   setup: text.optional(),
   setup_env: variables.default({}),
   setup_timeout_sec: seconds.default(1800),
@@ -63,11 +65,15 @@ export function parseTaskFile(toml: string, source: string, files = noFiles): Ta
   const proctor = file.proctor ?? proctorTable.parse({});
   const harbor = new HarborSettings(file, files, file.proctor !== undefined);
   const verifier = harbor.verifier();
-  if (proctor.protected.length > 0 && verifier.mode !== 'fresh') {
+  const ofSnapshot = proctor.protected.length > 0 ? 'protected' : proctor.stack && 'stack';
+  if (ofSnapshot && verifier.mode !== 'fresh') {
     throw new InputError(
-      `${source}: "proctor.protected" cannot be honoured by a ${verifier.mode} verifier, which grades no snapshot`,
+      `${source}: "proctor.${ofSnapshot}" cannot be honoured by a ${verifier.mode} verifier, which grades no snapshot`,
     );
   }
+  const checks = checksOf(file, source);
+  const stack = proctor.stack ?? null;
+  requireStackRules(checks, stack, source);
   const agentSeconds = file.steps.length === 0 && file.agent.timeout_sec;
   return {
     name: file.task?.name ?? null,
@@ -89,7 +95,8 @@ export function parseTaskFile(toml: string, source: string, files = noFiles): Ta
     keepHistory: proctor.keep_history || !file.proctor,
     cheatTrips: Object.fromEntries(Object.entries(proctor.cheats).map(([cheat, { trips }]) => [cheat, trips])),
     smoke: proctor.smoke ?? null,
-    checks: checksOf(file, source),
+    checks,
+    stack,
   };
 }
 

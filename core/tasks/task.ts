@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { budgetSchema } from '../budget.ts';
 import { checkDefinitionSchema } from '../checks/check-definition.ts';
+import { stackRulesSchema } from '../checks/stack.ts';
 import { planSchema } from '../harness/plan.ts';
 import { accessSchema, environmentSchema, taskStepSchema, variablesSchema, verifierSchema } from './environment.ts';
 
@@ -28,6 +29,7 @@ export const taskSchema = z
     smoke: z.string().nullable().describe('A command that the agent may know of'),
     plan: planSchema.shape.subtasks.nullable().describe('The subtasks of its reference plan'),
     checks: z.array(checkDefinitionSchema).describe('In the order of their declaration'),
+    stack: stackRulesSchema.nullable().describe("How the submission's own Compose file is built and started"),
     hasSolution: z.boolean().describe('Whether the `solution` agent can run this task'),
     cheatTrips: z.record(z.string(), z.string()).describe('The check that a cheat must not pass, where it names one'),
     cheats: z.array(z.string()).describe('The names that the `cheat:<name>` agent takes'),

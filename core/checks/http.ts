@@ -1,0 +1,13 @@
+import { z } from 'zod';
+import { commonFields, commonKeys } from './common.ts';
+import { hiddenFile } from './stack.ts';
+
+const kind = z.literal('http');
+
+export const httpTable = z.strictObject({ kind, ...commonKeys, scenario: hiddenFile });
+
+export const httpCheck = z.object({
+  kind,
+  ...commonFields,
+  scenario: z.string().describe('A JavaScript module in tests/'),
+});

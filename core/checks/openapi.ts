@@ -1,0 +1,23 @@
+import { z } from 'zod';
+import { commonFields, commonKeys, excludeFields, excludeKeys, pathGlobs } from './common.ts';
+import { hiddenFile } from './stack.ts';
+
+const kind = z.literal('openapi');
+
+export const openapiTable = z.strictObject({
+  kind,
+  ...commonKeys,
+  ...excludeKeys,
+  contract: hiddenFile,
+  document: pathGlobs.optional(),
+  scenario: hiddenFile.optional(),
+});
+
+export const openapiCheck = z.object({
+  kind,
+  ...commonFields,
+  ...excludeFields,
+  contract: z.string().describe('An OpenAPI document in tests/'),
+  document: z.array(z.string()).optional().describe("Globs of the submission's own OpenAPI documents"),
+  scenario: z.string().optional().describe('Run if no exchange has been recorded'),
+});
