@@ -103,16 +103,22 @@ export class ActivityHost {
       return this.attempts.join(input.runId, step, async (signal) => {
         try {
           const run = await this.open(input.runId);
-          return await work(
-            { ...this.dependencies, run, step, signal, isWindingDown: () => this.isWindingDown },
-            input,
-          );
+          return await work(this.contextOf(run, step, signal), input);
         } catch (error) {
           throw toFailure(error);
         } finally {
           if (this.runs.get(input.runId)?.log.status.outcome) this.runs.delete(input.runId);
         }
       });
+    };
+  }
+
+  private contextOf(run: OpenRun, step: string, signal: AbortSignal): StepContext {
+    const { imageSubstitutes = {} } = run.definition.provenance;
+    return {
+      ...{ ...this.dependencies, run, step, signal },
+      backend: async (name) => (await this.dependencies.backend(name)).substituting(imageSubstitutes),
+      isWindingDown: () => this.isWindingDown,
     };
   }
 

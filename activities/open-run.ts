@@ -5,6 +5,7 @@ import type { TreeEntry } from '../core/file-tree.ts';
 import type { RunDefinition, RunRecord } from '../core/run.ts';
 import type { RunStatus } from '../core/run-status.ts';
 import type { Task } from '../core/tasks/task.ts';
+import { withoutDocker } from '../core/tasks/without-docker.ts';
 import { readBlobs, saveBlobs } from '../db/blobs.ts';
 import type { Database } from '../db/database.ts';
 import { getFolder } from '../db/folders.ts';
@@ -44,7 +45,9 @@ export class OpenRun implements RunRecord {
 
   static async open(db: Database, snapshotsFolder: string, id: string): Promise<OpenRun> {
     const { definition } = await getRun(db, id);
-    return new OpenRun(db, join(snapshotsFolder, id), definition, await getTask(db, definition.task.digest));
+    const task = await getTask(db, definition.task.digest);
+    const asItRuns = definition.provenance.backend === 'docker' ? task : withoutDocker(task);
+    return new OpenRun(db, join(snapshotsFolder, id), definition, asItRuns);
   }
 
   get id(): string {

@@ -46,6 +46,7 @@ export function formatSandbox({ provenance }: Run): string {
   const facts = [
     backend,
     image,
+    provenance.imageSubstitutes && `stand-ins for ${Object.keys(provenance.imageSubstitutes).join(' and ')}`,
     network ? 'with network' : 'no network',
     verifier !== 'fresh' && `${verifier} verifier`,
     limitsEnforced ? unenforced.length > 0 && `${unenforced.join(', ')} unenforced` : 'limits unenforced',

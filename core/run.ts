@@ -27,6 +27,7 @@ export const sandboxChoiceSchema = z.object({
   backendNote: z.string().nullable().describe('Why automatic selection passed over Docker'),
   image: z.string().nullable(),
   imageId: z.string().nullable().describe("Null on bubblewrap, and until a task's own image is ready"),
+  imageSubstitutes: z.record(z.string(), z.string()).optional().describe('Stand-ins, by the image that they replace'),
   workdir: z.string().nullable().describe('Null until the image is ready'),
   network: z.boolean().describe("The agent's"),
   verifier: verifierModeSchema,

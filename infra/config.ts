@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import envPaths from 'env-paths';
 import { z } from 'zod';
+import type { ImageNames } from '../core/dockerfile.ts';
 import { InputError } from '../core/errors.ts';
 import type { HostVariables } from '../core/tasks/host-variables.ts';
 
@@ -20,6 +21,7 @@ export interface Config {
   /** Null chooses automatically. */
   sandbox: 'docker' | 'bubblewrap' | null;
   image: string | null;
+  imageSubstitutes: ImageNames;
   hostVariables: HostVariables;
   /** How many runs a worker admits at once. */
   concurrency: number;
@@ -63,6 +65,12 @@ const variables = z
     PROCTOR_URL: z.url({ protocol: /^https?$/, error: 'must be a URL such as http://127.0.0.1:7470' }),
     PROCTOR_SANDBOX: oneOf(['docker', 'bubblewrap']),
     PROCTOR_IMAGE: z.string(),
+    PROCTOR_IMAGE_SUBSTITUTES: z
+      .string()
+      .regex(/^[\s,]*(\w[\w.:@/-]*=\w[\w.:@/-]*([\s,]+|$))*$/, {
+        error: 'must be pairs such as postgres:16-alpine=my-postgres, separated by commas',
+      })
+      .transform((pairs) => Object.fromEntries(pairs.match(/[^\s,]+/g)?.map((pair) => pair.split('=')) ?? [])),
     PROCTOR_ALLOW_ENV: z
       .string()
       .regex(/^[\w\s,]*$/, { error: 'must be names of variables, separated by commas' })
@@ -96,6 +104,7 @@ export function loadConfig(env: NodeJS.ProcessEnv = process.env): Config {
     url: set.PROCTOR_URL ?? null,
     sandbox: set.PROCTOR_SANDBOX ?? null,
     image: set.PROCTOR_IMAGE ?? null,
+    imageSubstitutes: set.PROCTOR_IMAGE_SUBSTITUTES ?? {},
     hostVariables: new Map(
       Object.entries(env).flatMap(([name, value]) =>
         value !== undefined && set.PROCTOR_ALLOW_ENV?.includes(name) ? [[name, value]] : [],

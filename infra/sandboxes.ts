@@ -4,7 +4,9 @@ import type { Backend } from '../activities/sandbox/backend.ts';
 import { bubblewrapBackend, probeBubblewrap } from '../activities/sandbox/bubblewrap.ts';
 import { dockerBackend, probeDocker } from '../activities/sandbox/docker.ts';
 import type { SandboxRequest } from '../api/services.ts';
-import { externalOf, runsSolution } from '../core/agents/spec.ts';
+import { externalOf, runsSolution, takesModel } from '../core/agents/spec.ts';
+import { needsDocker } from '../core/checks/common.ts';
+import { otherNameOf } from '../core/dockerfile.ts';
 import { InputError, messageOf, UnavailableError } from '../core/errors.ts';
 import type { BackendName, SandboxChoice } from '../core/run.ts';
 import { hasOwnImage } from '../core/tasks/environment.ts';
@@ -16,6 +18,7 @@ import {
   requireHostVariables,
   verifiersOf,
 } from '../core/tasks/task-needs.ts';
+import { canRunInPart, withoutDocker } from '../core/tasks/without-docker.ts';
 import type { Config } from './config.ts';
 import { packageRoot } from './package-root.ts';
 import { findProgram } from './programs.ts';
@@ -56,13 +59,19 @@ export class Sandboxes {
   }
 
   /** A task's own images are left to the worker, since one may take many minutes. */
-  async choose(task: Task, { agent: chosen, backend: required }: SandboxRequest): Promise<SandboxChoice> {
+  async choose(whole: Task, request: SandboxRequest): Promise<SandboxChoice> {
+    const { agent: chosen } = request;
+    const { imageSubstitutes, hostVariables } = this.config;
+    const { backend, note } = await this.selectFor(whole, request);
+    const task = backend.name === 'docker' ? whole : withoutDocker(whole);
     const { environment, agent, steps } = task;
-    requireHostVariables(task, runsSolution(chosen), this.config.hostVariables);
-    const { backend, note } = await this.selectFor(task, required);
+    requireHostVariables(task, runsSolution(chosen), hostVariables);
+    const namesImages = environmentsOf(task).some(hasOwnImage) || task.checks.some(needsDocker);
+    const hasSubstitutes = backend.name === 'docker' && namesImages && Object.keys(imageSubstitutes).length > 0;
     const image = hasOwnImage(environment) ? null : await backend.prepareImage(null);
     if (externalOf(chosen)) {
-      const atHand = environment.image && !environment.builds ? await backend.findImage(environment.image) : image;
+      const named = environment.image && (otherNameOf(environment.image, imageSubstitutes) ?? environment.image);
+      const atHand = named ? await backend.findImage(named) : image;
       if (atHand || !hasOwnImage(environment)) await platformOf(backend, atHand, task);
     }
     const agents = steps.length > 0 ? steps.map((step) => step.agent) : [agent];
@@ -72,6 +81,7 @@ export class Sandboxes {
       backendNote: note,
       image: image?.name ?? environment.image,
       imageId: image?.id ?? null,
+      ...(hasSubstitutes && { imageSubstitutes }),
       workdir: environment.workdir,
       network: backend.name === 'docker' && agents.some(({ network }) => network !== 'none'),
       verifier: modes.includes('shared') ? 'shared' : (modes[0] ?? 'fresh'),
@@ -81,13 +91,15 @@ export class Sandboxes {
     };
   }
 
-  private async selectFor(task: Task, required: BackendName | undefined): Promise<Selection> {
+  private async selectFor(task: Task, { agent, backend: required }: SandboxRequest): Promise<Selection> {
     const need = dockerNeedOf(task);
     if (!need) return required ? { backend: await this.backend(required), note: null } : this.select();
     const obstacle =
       (required ?? this.config.sandbox) === 'bubblewrap' ? 'the sandbox is to be bubblewrap' : await probeDocker();
-    if (obstacle) throw new InputError(`task "${task.name}" ${need}, which takes Docker, but ${obstacle}`);
-    return { backend: await this.backend('docker'), note: null };
+    if (!obstacle) return { backend: await this.backend('docker'), note: null };
+    if (canRunInPart(task) && !takesModel(agent) && (required ?? this.config.sandbox) !== 'docker')
+      return { backend: await this.backend('bubblewrap'), note: obstacle };
+    throw new InputError(`task "${task.name}" ${need}, which takes Docker, but ${obstacle}`);
   }
 
   private async selectAnew(): Promise<Selection> {

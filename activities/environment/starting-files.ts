@@ -6,7 +6,7 @@ import { hideLaterHistory } from './history.ts';
 /** Fills the working directory as the task has it. */
 export async function placeStartingFiles({ run, signal }: StepContext, sandbox: Sandbox): Promise<void> {
   const { task } = run;
-  const files = startingFiles(task.environment, await run.taskFiles());
+  const files = startingFiles(await run.taskFiles());
   await sandbox.upload(sandbox.spec.workdir, files);
   const tracked = files.flatMap(({ kind, path }) => (kind === 'folder' ? [] : path));
   if (!task.keepHistory) await hideLaterHistory(sandbox, task, tracked, signal);

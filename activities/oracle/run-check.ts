@@ -1,4 +1,5 @@
 import type { CheckDefinition } from '../../core/checks/check-definition.ts';
+import { needsDocker } from '../../core/checks/common.ts';
 import type { NewEvent } from '../../core/events.ts';
 import { subtree } from '../../core/file-tree.ts';
 import { hashOf } from '../../core/fingerprint.ts';
@@ -20,11 +21,12 @@ import { Grader, type Verdict } from './grader.ts';
 import { gradingPurpose } from './grading-purpose.ts';
 import { installHiddenFiles } from './hidden-files.ts';
 import { grade } from './kinds/index.ts';
+import { unlessSidecarIsLost } from './lost-sidecar.ts';
 import { Submission } from './submission.ts';
 
 /** Runs one check in a grading sandbox. Its first verdict stands, so a retry is never a second chance. */
 export async function runCheck(context: StepContext, { check: id, snapshot }: CheckRef): Promise<Step<null>> {
-  const { log, task } = context.run;
+  const { log, task, definition } = context.run;
   const key = snapshot ? `snapshot/${snapshot}/${id}` : `check/${id}`;
   const check = task.checks.find((candidate) => candidate.id === id);
   if (!check || log.has(key)) return done(null);
@@ -35,13 +37,15 @@ export async function runCheck(context: StepContext, { check: id, snapshot }: Ch
     await log.append([verdict, ...more], { key });
     return done(null);
   };
+  if (needsDocker(check) && definition.provenance.backend !== 'docker')
+    return record({ check: recordFor(check, 'SKIPPED', 'it needs Docker'), output: '' });
   const unmet = unmetNeed(check, recordsOf(log.events, snapshot)) ?? unreachedStep(context.run, check);
   if (unmet) return record({ check: unmet, output: '' });
 
   const graded = { snapshot, step: check.step };
   if (check.step !== undefined) await collectArtifacts(context, graded);
-  const survival = await withSandbox(context, gradingPurpose(context.run, graded), (open) =>
-    gradeAfterEarlier(context, open, check, snapshot),
+  const survival = await withSandbox(context, gradingPurpose(context.run, graded), async (open) =>
+    unlessSidecarIsLost(open.held, check, await gradeAfterEarlier(context, open, check, snapshot)),
   );
   const { died } = survival;
   if (died)

@@ -1,4 +1,5 @@
 import type { Readable, Writable } from 'node:stream';
+import type { ImageNames } from '../../core/dockerfile.ts';
 import type { TreeEntry } from '../../core/file-tree.ts';
 import type { Stack } from './stack.ts';
 
@@ -54,6 +55,10 @@ export interface Build {
   args?: Record<string, string>;
   target?: string | null;
   platform?: string;
+  /** What the Dockerfile's images stand for, in this build. */
+  images?: ImageNames;
+  /** Whether its commands have a network. By default they do. */
+  network?: boolean;
   seconds: number;
 }
 
@@ -90,6 +95,8 @@ export interface Shell {
 /** A way to isolate processes. Sandboxes outlive the worker. An engine that does not answer is an `UnavailableError`. */
 export interface Backend {
   readonly name: 'docker' | 'bubblewrap';
+  /** The same backend, with other images standing in for these wherever one is prepared or built on. */
+  substituting(images: ImageNames): Backend;
   /** Makes an image ready; a null reference means the default one. Gives null when the backend has no images. */
   prepareImage(reference: string | null, platform?: string): Promise<Image | null>;
   findImage(id: string): Promise<Image | null>;
@@ -110,6 +117,8 @@ export interface Backend {
   stopService(name: string, service: string): Promise<void>;
   /** A file, link or folder, with paths relative to `/`, or null if it is absent. No tool of the sandbox is used. */
   readTree(name: string, request: TreeRequest): Promise<TreeEntry[] | null>;
+  /** Whether something other than its limit of memory has ended or removed a sidecar. */
+  hasLostService(name: string, service: string): Promise<boolean>;
   isAlive(name: string): Promise<boolean>;
   /** Ends every process in the sandbox. Removing one that is already gone does nothing. */
   remove(name: string): Promise<void>;

@@ -71,6 +71,14 @@ class BubblewrapBackend implements Backend {
     return this.#saved.find(id);
   }
 
+  substituting(): Backend {
+    return this;
+  }
+
+  async hasLostService(): Promise<boolean> {
+    return false;
+  }
+
   async buildImage(): Promise<Image> {
     throw needsDocker('build a Dockerfile');
   }

@@ -3,7 +3,9 @@ import { posix } from 'node:path';
 import { Readable } from 'node:stream';
 import dockerignore from '@balena/dockerignore';
 import type Docker from 'dockerode';
+import { imagesIn, otherNameOf, withImages } from '../../core/dockerfile.ts';
 import { InputError, UnavailableError } from '../../core/errors.ts';
+import type { TreeEntry } from '../../core/file-tree.ts';
 import { quote } from '../../core/parse.ts';
 import { DeadlineError } from '../awake-clock.ts';
 import type { Build, Image } from './backend.ts';
@@ -17,7 +19,7 @@ interface Recipe {
   /** Holds a hash of everything else but the time allowed. */
   name: string;
   archive: Buffer;
-  options: Pick<Docker.ImageBuildOptions, 'dockerfile' | 'buildargs' | 'target' | 'platform'>;
+  options: Pick<Docker.ImageBuildOptions, 'dockerfile' | 'buildargs' | 'target' | 'platform' | 'networkmode'>;
   seconds: number;
   hasHeredoc: boolean;
 }
@@ -41,35 +43,53 @@ const failedStep = /exit code: \d+|non-zero code: \d+/;
 const unreachableRegistry =
   /failed to do request|dial tcp|i\/o timeout|TLS handshake|connection reset|unexpected EOF|deadline exceeded|toomanyrequests|\b(429|50[0234]) [A-Z]/;
 
-export function recipeOf({
-  context,
-  dockerfile: given = 'Dockerfile',
-  args = {},
-  target,
-  platform,
-  seconds,
-}: Build): Recipe {
-  const textAt = (path: string): string | undefined => {
-    const content = contentAt(path, context);
-    return content && new TextDecoder().decode(content);
-  };
-  const dockerfile = posix.normalize(given);
-  if (!context.some(({ path, kind }) => path === dockerfile && kind !== 'folder')) {
-    throw new InputError(`there is no ${quote(dockerfile)} in the folder to build; add it, or name an image`);
-  }
+/** The images that take the place of some of the Dockerfile's own. */
+export function basesOf(build: Build): string[] {
+  const { args, images = {} } = build;
+  if (Object.keys(images).length === 0) return [];
+  return imagesIn(dockerfileOf(build).text, args).flatMap((image) => otherNameOf(image, images) ?? []);
+}
+
+/** A stand-in is often made again under its old name, so the ids of the `bases` are part of the recipe. */
+export function recipeOf(build: Build, bases: (string | undefined)[] = []): Recipe {
+  const { context, args = {}, images = {}, network = true, target, platform, seconds } = build;
+  const { path: dockerfile, text } = dockerfileOf(build);
   const ignored = dockerignore
     .default({ ignorecase: false })
-    .add(textAt(`${dockerfile}.dockerignore`) ?? textAt('.dockerignore') ?? '');
-  const archive = treeArchive(context.filter(({ path }) => path === dockerfile || !ignored.ignores(path)));
+    .add(textAt(`${dockerfile}.dockerignore`, context) ?? textAt('.dockerignore', context) ?? '');
+  const rewritten = (entry: TreeEntry): TreeEntry =>
+    entry.path === dockerfile && bases.length > 0
+      ? { kind: 'file', path: dockerfile, mode: 0o644, content: Buffer.from(withImages(text, args, images)) }
+      : entry;
+  const archive = treeArchive(
+    context.filter(({ path }) => path === dockerfile || !ignored.ignores(path)).map(rewritten),
+  );
   const options = {
     dockerfile,
     buildargs: Object.fromEntries(Object.entries(args).sort()),
     ...(target && { target }),
     ...(platform && { platform }),
+    ...(!network && { networkmode: 'none' }),
   };
-  const hash = createHash('sha256').update(JSON.stringify(options)).update(archive).digest('hex');
-  const hasHeredoc = /^\s*(RUN|COPY)\b.*<</im.test(textAt(dockerfile) ?? '');
+  const hash = createHash('sha256')
+    .update(JSON.stringify([options, bases]))
+    .update(archive)
+    .digest('hex');
+  const hasHeredoc = /^\s*(RUN|COPY)\b.*<</im.test(text);
   return { name: `proctor-build:${hash.slice(0, 32)}`, archive, options, seconds, hasHeredoc };
+}
+
+function dockerfileOf({ context, dockerfile: given = 'Dockerfile' }: Build): { path: string; text: string } {
+  const path = posix.normalize(given);
+  if (!context.some((entry) => entry.path === path && entry.kind !== 'folder')) {
+    throw new InputError(`there is no ${quote(path)} in the folder to build; add it, or name an image`);
+  }
+  return { path, text: textAt(path, context) ?? '' };
+}
+
+function textAt(path: string, context: Build['context']): string | undefined {
+  const content = contentAt(path, context);
+  return content && new TextDecoder().decode(content);
 }
 
 /** The recipe's image, built with BuildKit if the engine does not have it. */

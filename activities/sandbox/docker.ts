@@ -1,5 +1,6 @@
 import type Docker from 'dockerode';
 import { mainService } from '../../core/compose/harbor.ts';
+import { type ImageNames, otherNameOf } from '../../core/dockerfile.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { TreeEntry } from '../../core/file-tree.ts';
 import type {
@@ -12,7 +13,7 @@ import type {
   Shell,
   TreeRequest,
 } from './backend.ts';
-import { buildImage, recipeOf } from './docker-build.ts';
+import { basesOf, buildImage, recipeOf } from './docker-build.ts';
 import { createSandbox } from './docker-create.ts';
 import { Engine } from './docker-engine.ts';
 import { builtImage, findImage, type Progress, pulledImage } from './docker-images.ts';
@@ -56,17 +57,25 @@ class DockerBackend implements Backend {
   readonly name = 'docker';
   readonly #options: DockerOptions;
   readonly #engine: Engine;
-  readonly #volumes = new MountVolumes();
-  readonly #awaited = new Map<string | null, Promise<Image>>();
+  readonly #volumes: MountVolumes;
+  readonly #awaited: Map<string | null, Promise<Image>>;
+  readonly #substitutes: ImageNames;
 
-  constructor(options: DockerOptions) {
+  constructor(options: DockerOptions, original?: DockerBackend, substitutes: ImageNames = {}) {
     this.#options = options;
-    this.#engine = new Engine(options.docker, options.deadlineMs);
+    this.#engine = original ? original.#engine : new Engine(options.docker, options.deadlineMs);
+    this.#volumes = original ? original.#volumes : new MountVolumes();
+    this.#awaited = original ? original.#awaited : new Map();
+    this.#substitutes = substitutes;
+  }
+
+  substituting(images: ImageNames): Backend {
+    return new DockerBackend(this.#options, this, images);
   }
 
   prepareImage(reference: string | null, platform?: string): Promise<Image> {
     const { defaultImage, imagesFolder, baseImage, progress } = this.#options;
-    const name = reference ?? defaultImage;
+    const name = reference === null ? defaultImage : (otherNameOf(reference, this.#substitutes) ?? reference);
     return this.#shared(name, () =>
       name === null
         ? builtImage(this.#engine, imagesFolder, baseImage, progress)
@@ -78,8 +87,14 @@ class DockerBackend implements Backend {
     return findImage(this.#engine, id);
   }
 
-  async buildImage(build: Build): Promise<Image> {
-    const recipe = recipeOf(build);
+  async buildImage(given: Build): Promise<Image> {
+    // The first of two entries for one image counts.
+    const build = { ...given, images: { ...given.images, ...this.#substitutes, ...given.images } };
+    const bases = await Promise.all(basesOf(build).map((name) => this.findImage(name)));
+    const recipe = recipeOf(
+      build,
+      bases.map((image) => image?.id),
+    );
     return this.#shared(recipe.name, () => buildImage(this.#engine, recipe, this.#options.progress));
   }
 
@@ -144,6 +159,11 @@ class DockerBackend implements Backend {
 
   async readTree(name: string, request: TreeRequest): Promise<TreeEntry[] | null> {
     return (await this.#parts(name).service(request.service)).readTree(request);
+  }
+
+  async hasLostService(name: string, service: string): Promise<boolean> {
+    const state = (await this.#parts(name).container(service).inspect())?.State;
+    return !state?.Running && !state?.OOMKilled;
   }
 
   async isAlive(name: string): Promise<boolean> {

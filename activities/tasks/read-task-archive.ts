@@ -49,7 +49,7 @@ export async function readTaskArchive(
     ...settings,
     name,
     digest: digestOf(name, files),
-    workspaceDigest: digestOf('', startingFiles(settings.environment, files)),
+    workspaceDigest: digestOf('', startingFiles(files)),
     instruction,
     plan: tree.has('plan.json') ? parsePlan(readText(tree, 'plan.json', source), `${source}/plan.json`) : null,
     hasSolution:

@@ -14,6 +14,7 @@ export const commonKeys = {
   category: label.optional(),
   timeout_sec: seconds.optional(),
   needs: z.array(z.string()).default([]),
+  needs_docker: z.boolean().optional(),
 };
 
 export const commonFields = {
@@ -22,8 +23,13 @@ export const commonFields = {
   category: z.string().optional(),
   timeoutSeconds: z.number().positive(),
   needs: z.array(z.string()).describe('Checks that must pass before this one runs'),
+  needsDocker: z.boolean().optional().describe("Whether it is SKIPPED without the task's image and sidecars"),
   step: z.string().optional().describe('The step of a multi-step task after which it runs'),
 };
+
+export function needsDocker(check: { kind: string; needsDocker?: boolean }): boolean {
+  return check.needsDocker || ['compose', 'http', 'openapi'].includes(check.kind);
+}
 
 /** For the kinds that run a command. */
 export const runKeys = { run: text, not_attempted_exit: z.int().min(1).max(255).optional() };

@@ -86,8 +86,8 @@ export function hasOwnImage({ image, builds, compose }: Environment): boolean {
 }
 
 /** What is placed in the working directory. As in Harbor, that includes an environment/ that describes no image. */
-export function startingFiles({ compose }: Environment, taskFiles: readonly TreeEntry[]): TreeEntry[] {
+export function startingFiles(taskFiles: readonly TreeEntry[]): TreeEntry[] {
   const environment = subtree(taskFiles, 'environment').filter(({ path }) => path !== '.gitkeep');
-  const isRecipe = compose !== null || environment.some(({ path }) => path === 'Dockerfile');
+  const isRecipe = environment.some(({ path }) => path === 'Dockerfile' || path === 'docker-compose.yaml');
   return [...(isRecipe ? [] : environment), ...subtree(taskFiles, 'workspace')];
 }

@@ -1,3 +1,4 @@
+import { needsDocker } from '../checks/common.ts';
 import { variablesOf } from '../compose/compose.ts';
 import { type Access, type Environment, hasOwnImage, type Verifier } from './environment.ts';
 import { type HostVariables, refuseVariable, resolveVariables } from './host-variables.ts';
@@ -27,6 +28,7 @@ export function dockerNeedOf(task: Task): string | null {
   const environments = environmentsOf(task);
   const accesses: Access[] = [task.agent, ...task.steps.map(({ agent }) => agent), ...verifiersOf(task)];
   if (environments.some(hasOwnImage)) return 'has an image of its own';
+  if (task.checks.some(needsDocker)) return 'has checks that run containers';
   if ([...environments, ...accesses].some(({ network }) => network === 'public')) return 'needs a network';
   const users = [...accesses, ...verifiersOf(task).flatMap(({ collect }) => collect)];
   return users.some(({ user }) => user !== null) ? 'names a user' : null;
