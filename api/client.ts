@@ -34,7 +34,7 @@ export class Client extends Http {
     return this.json('POST', ['service', 'stop']);
   }
 
-  preflight(subjects: { model?: string; agent?: AgentSpec } = {}): Promise<Preflight> {
+  preflight(subjects: { model?: string; agent?: AgentSpec; task?: string } = {}): Promise<Preflight> {
     return this.json('POST', ['preflight'], { body: subjects });
   }
 

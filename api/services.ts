@@ -43,7 +43,10 @@ export interface Services {
   artifacts(runId: string, task: Task, events: readonly RunEvent[]): Promise<Buffer>;
   exportRun(runId: string, notSecret: readonly string[]): Promise<Buffer>;
   importRun(archive: Buffer): Promise<Imported>;
-  preflight(subjects: { model: ChosenModel | null; agent?: AgentSpec }, signal: AbortSignal): Promise<Preflight>;
+  preflight(
+    subjects: { model: ChosenModel | null; agent?: AgentSpec; task?: Task },
+    signal: AbortSignal,
+  ): Promise<Preflight>;
   writeInstruction(model: ChosenModel, request: InstructionRequest, signal: AbortSignal): Promise<WrittenInstruction>;
   matchPlans(model: ChosenModel, plans: Plans, signal: AbortSignal): Promise<Matching>;
   describe(): Promise<ServiceInfo>;

@@ -12,7 +12,18 @@ export const preflightSchema = z
     verdict: z.enum(['runnable', 'blocked']).describe('Blocked when any check is fatal'),
     checks: z.array(
       findingSchema.extend({
-        name: z.enum(['temporal', 'database', 'sandbox', 'disk', 'agent', 'model', 'context', 'service', 'run']),
+        name: z.enum([
+          'temporal',
+          'database',
+          'sandbox',
+          'disk',
+          'agent',
+          'task',
+          'model',
+          'context',
+          'service',
+          'run',
+        ]),
       }),
     ),
   })

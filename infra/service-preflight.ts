@@ -12,6 +12,7 @@ import { lookAtAgent } from './agent-preflight.ts';
 import type { Postgres } from './postgres.ts';
 import { check, lookAtDisk, lookAtSandbox } from './preflight.ts';
 import type { Sandboxes } from './sandboxes.ts';
+import { lookAtTask } from './task-preflight.ts';
 import type { Temporal } from './temporal.ts';
 
 interface Parts {
@@ -24,6 +25,7 @@ interface Parts {
   slots: ProviderSlots;
   toolkit: Toolkit;
   home: string;
+  concurrency: number;
 }
 
 /** The checks as a running service sees them, each by a real request. */
@@ -31,7 +33,7 @@ export function servicePreflight(parts: Parts): Services['preflight'] {
   const { db, connection, postgres, temporal, sandboxes, home } = parts;
   const where = ({ embedded }: { embedded: boolean }): string => (embedded ? 'embedded' : 'external');
 
-  return async ({ model, agent }, signal) => {
+  return async ({ model, agent, task }, signal) => {
     const checks = await Promise.all([
       check('temporal', async () => {
         const info = await connection.withDeadline(Date.now() + 10_000, () =>
@@ -45,6 +47,7 @@ export function servicePreflight(parts: Parts): Services['preflight'] {
       }),
       check('sandbox', () => lookAtSandbox(sandboxes)),
       check('disk', () => lookAtDisk(home)),
+      ...(task ? [check('task', () => lookAtTask(sandboxes, task, parts.concurrency))] : []),
       ...(agent ? [check('agent', () => lookAtAgent(parts, agent, model))] : []),
     ]);
     return preflightOf([...checks, ...(model ? await checkModel(parts, model, signal) : [])]);

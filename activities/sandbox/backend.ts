@@ -106,6 +106,8 @@ export interface Backend {
   save(name: string, key: string): Promise<Image>;
   findSaved(key: string): Promise<Image | null>;
   enforcesLimits(): Promise<boolean>;
+  /** All that its sandboxes share. */
+  memoryMb(): Promise<number>;
   /** Replaces any sandbox of the same name. */
   create(spec: SandboxSpec): Promise<void>;
   /** The default user is the one that the sandbox was created for. */

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
+import { totalmem } from 'node:os';
 import { posix, resolve } from 'node:path';
 import { mainService } from '../../core/compose/harbor.ts';
 import { InputError, messageOf, UnavailableError } from '../../core/errors.ts';
@@ -96,6 +97,10 @@ class BubblewrapBackend implements Backend {
 
   async findSaved(key: string): Promise<Image | null> {
     return this.#saved.find(SavedRoots.idOf(key));
+  }
+
+  async memoryMb(): Promise<number> {
+    return totalmem() / 2 ** 20;
   }
 
   async enforcesLimits(): Promise<boolean> {

@@ -113,6 +113,10 @@ class DockerBackend implements Backend {
     return Boolean(info.MemoryLimit && info.PidsLimit && info.CpuCfsQuota);
   }
 
+  async memoryMb(): Promise<number> {
+    return (await this.#engine.call('describe itself', (docker) => docker.info())).MemTotal / 2 ** 20;
+  }
+
   async create(spec: SandboxSpec): Promise<void> {
     const image = spec.image ?? (await this.prepareImage(null)).id;
     const parts = this.#parts(spec.name);

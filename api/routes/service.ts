@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { agentSchema } from '../../core/agents/spec.ts';
 import { InputError } from '../../core/errors.ts';
 import { fatal, preflightOf, preflightSchema } from '../../core/preflight.ts';
+import { getTask } from '../../db/tasks.ts';
 import { chooseModel, requireKey } from '../choose-model.ts';
 import { requireAgentFolder } from '../require-agent-folder.ts';
 import { serviceInfoSchema } from '../shapes.ts';
@@ -34,9 +35,11 @@ export const serviceRoutes: Routes = async (app, { services }) => {
     {
       schema: {
         tags,
-        summary: 'Check Temporal, the database, the sandbox, disk space, an agent and, with a few paid calls, a model',
+        summary:
+          'Check Temporal, the database, the sandbox, disk space, a task, an agent and, with a few paid calls, a model',
         body: z.strictObject({
           model: z.string().optional(),
+          task: z.string().optional().describe('The name or digest of a stored task, which the sandbox must suit'),
           agent: agentSchema.optional().describe('It is installed, if it is not yet'),
         }),
         response: { 200: preflightSchema },
@@ -47,15 +50,16 @@ export const serviceRoutes: Routes = async (app, { services }) => {
       reply.raw.once('close', () => clientLeft.abort());
       const { agent } = body;
       if (agent) await requireAgentFolder(services, agent);
+      const task = body.task === undefined ? undefined : await getTask(services.db, body.task);
       const model = body.model === undefined ? null : await chooseModel(services, body.model);
       try {
         if (model) await requireKey(services, model);
       } catch (error) {
         if (!(error instanceof InputError)) throw error;
-        const { checks } = await services.preflight({ model: null, agent }, clientLeft.signal);
+        const { checks } = await services.preflight({ model: null, agent, task }, clientLeft.signal);
         return preflightOf([...checks, { name: 'model', ...fatal(error.message) }]);
       }
-      return services.preflight({ model, agent }, clientLeft.signal);
+      return services.preflight({ model, agent, task }, clientLeft.signal);
     },
   );
 };

@@ -5,6 +5,8 @@ import { type AgentSpec, agentSchema } from '../../core/agents/spec.ts';
 import { messageOf } from '../../core/errors.ts';
 import { parseInput } from '../../core/parse.ts';
 import { type Finding, fatal, ok, type Preflight, type PreflightCheck, preflightOf } from '../../core/preflight.ts';
+import type { Task } from '../../core/tasks/task.ts';
+import { bars } from '../../core/validation/trial.ts';
 import { type Config, loadConfig } from '../../infra/config.ts';
 import { packageRoot } from '../../infra/package-root.ts';
 import { connect, findService } from '../connect.ts';
@@ -12,8 +14,14 @@ import { formatScore } from '../format-run.ts';
 import { lendKeys } from '../lend-keys.ts';
 import { exitCodes, note, print, table } from '../output.ts';
 import { parseAgent } from '../spec-options.ts';
-import { uploadFolder } from '../upload.ts';
+import { findTask, uploadFolder } from '../upload.ts';
 import { watch } from '../watch.ts';
+
+interface Subjects {
+  model?: string;
+  agent?: AgentSpec;
+  task?: string;
+}
 
 const reminderSeconds = 20;
 
@@ -23,15 +31,16 @@ export function addDoctor(program: Command): void {
     .description('check that runs can work here, and say how to mend what cannot')
     .option('--model <model>', 'also try this model, with a few real calls')
     .option('--agent <agent>', 'also install this agent, and check that it suits the sandbox and the model')
-    .action(async ({ model, agent: given }: { model?: string; agent?: string }) => {
+    .option('--task <task>', 'also check the memory that this task needs, and build and grade its solution')
+    .action(async ({ model, task, agent: given }: Partial<Record<keyof Subjects, string>>) => {
       const agent = given === undefined ? undefined : parseInput(agentSchema, parseAgent(given), '--agent');
-      const report = preflightOf(await examine(loadConfig(), model, agent));
+      const report = preflightOf(await examine(loadConfig(), { model, agent, task }));
       print(report, formatReport);
       if (report.verdict === 'blocked') process.exitCode = exitCodes.infrastructure;
     });
 }
 
-async function examine(config: Config, model?: string, agent?: AgentSpec): Promise<PreflightCheck[]> {
+async function examine(config: Config, { task: named, ...subjects }: Subjects): Promise<PreflightCheck[]> {
   let local: PreflightCheck[] = [];
   if (!(await findService(config))) {
     const { localPreflight } = await import('../../infra/local-preflight.ts');
@@ -46,29 +55,35 @@ async function examine(config: Config, model?: string, agent?: AgentSpec): Promi
   } catch (error) {
     return [...local, { name: 'service', ...fatal(messageOf(error)) }];
   }
-  const { checks } = await (model ? tryModel(client, model, agent) : client.preflight({ agent }));
+  const task = named === undefined ? undefined : await findTask(client, named);
+  const asked = { ...subjects, task: task?.digest };
+  const { checks } = await (asked.model ? tryModel(client, asked) : client.preflight(asked));
   const canRun = checks.every(({ name, status }) => status !== 'fatal' || ['agent', 'model', 'context'].includes(name));
-  return canRun ? [...checks, { name: 'run', ...(await gradeKnownSolution(client)) }] : checks;
+  return canRun ? [...checks, { name: 'run', ...(await gradeKnownSolution(client, task)) }] : checks;
 }
 
-function tryModel(client: Client, model: string, agent?: AgentSpec): Promise<Preflight> {
+function tryModel(client: Client, subjects: Subjects): Promise<Preflight> {
+  const { model } = subjects;
   note(`Trying ${model} with one tool call, and then with a long prompt to test its window. This can take minutes.`);
   let seconds = 0;
   const reminders = setInterval(() => {
     seconds += reminderSeconds;
     note(`Still waiting for ${model} after ${seconds} s. A local model reads a long prompt slowly.`);
   }, reminderSeconds * 1000);
-  return client.preflight({ model, agent }).finally(() => clearInterval(reminders));
+  return client.preflight(subjects).finally(() => clearInterval(reminders));
 }
 
-async function gradeKnownSolution(client: Client): Promise<Finding> {
-  const task = await uploadFolder(client, join(packageRoot, 'fixtures/tasks/ledger'));
-  const submitted = await client.submit({ task: task.digest, agent: 'solution' });
+async function gradeKnownSolution(client: Client, given: Task | undefined): Promise<Finding> {
+  const task = given ?? (await uploadFolder(client, join(packageRoot, 'fixtures/tasks/ledger')));
+  if (!task.hasSolution)
+    return { status: 'degraded', detail: `"${task.name}" has no solution to try`, remedy: 'add solution/solve.sh' };
+  const submitted = await client.submit({ task: task.digest, agent: 'solution' }, { validation: true });
   const [run = submitted] = await watch(client, [submitted]);
   const detail = `the known-good solution of "${task.name}" scored ${formatScore(run.score)}`;
-  if (run.score?.passed) return ok(detail);
+  if ((run.score?.percent ?? 0) >= bars.solution) return ok(detail);
   const cause = run.error?.message ?? run.checks.find(({ status }) => status !== 'PASS')?.detail;
-  const remedy = `make sure that the sandbox has bash and Node.js 20 or later; see why with: proctor events ${run.id} --json`;
+  const needs = given ? '' : 'make sure that the sandbox has bash and Node.js 20 or later; ';
+  const remedy = `${needs}see why with: proctor events ${run.id} --json`;
   return { status: 'fatal', detail: `${detail}: ${cause}`, remedy };
 }
 

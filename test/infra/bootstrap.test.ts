@@ -55,7 +55,7 @@ test('the build runs again only when a source has changed or the last one failed
   const { write, run } = smallClone();
   for (const folder of ['core', 'workflows', 'activities', 'db', 'api', 'cli', 'bench']) write(`${folder}/a.ts`, '');
   for (const file of ['package.json', 'tsconfig.json']) write(file, '{}');
-  for (const name of ['proctor', 'bench', 'database-server', 'inspector', 'workflow-bundle'])
+  for (const name of ['proctor', 'bench', 'database-server', 'inspector', 'relay', 'workflow-bundle'])
     write(`dist/${name}.js`, '');
   write('package-lock.json', '{"packages": {}}');
   write('infra/build.mjs', 'import { existsSync } from "node:fs"; process.exit(existsSync("broken") ? 1 : 0);');
