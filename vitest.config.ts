@@ -31,14 +31,16 @@ export default defineConfig({
           name: 'parts',
           maxWorkers,
           include: ['test/**/*.test.ts'],
-          exclude: ['test/{e2e,slow,scale}/**'],
+          exclude: ['test/{e2e,slow,scale,agents}/**'],
         },
       },
       withService('e2e', 'test/e2e/**/*.test.ts', 1),
       withService('slow', 'test/slow/**/*.test.ts', 2, { exclude: [alone], testTimeout: 120_000 }),
       withService('recovery', alone, 3, { maxWorkers: 1 }),
       withService('scale', 'test/scale/**/*.test.ts', 4, { maxWorkers: 1 }),
-      withService('record', 'test/workflows/record.ts', 5),
+      // The first test of each CLI installs it.
+      withService('agents', 'test/agents/**/*.test.ts', 5, { testTimeout: 300_000 }),
+      withService('record', 'test/workflows/record.ts', 6),
     ],
   },
 });

@@ -49,7 +49,8 @@ export async function launch(stint: Stint, stage: Stage, next: NextLaunch): Prom
   await run.log.append([{ type: 'launched', session: id, from: next.from }]);
 
   stint.stopwatch.lap();
-  const channel = spawn(relay, program, { ...open.sandbox.spec.env, ...agent.env, ...program.env }, run.workdir);
+  const env = { ...program.defaults, ...open.sandbox.spec.env, ...agent.env, ...program.env };
+  const channel = spawn(relay, program, env, run.workdir);
   const mailbox = new Mailbox(stint, channel && ((text) => channel.say(text)));
   channel?.say(openingMessage(stint.session, next, prompts));
   const keeper = new TurnKeeper(stint, open);
@@ -79,7 +80,7 @@ async function settingOf(
     gateway: url,
     token: `proctor-${randomBytes(24).toString('hex')}`,
     model: provenance.model,
-    wire: provenance.provider === null ? null : (await context.providers.get(provenance.provider)).provider.wire,
+    provider: provenance.provider === null ? null : (await context.providers.get(provenance.provider)).provider,
     contextWindow: provenance.contextWindow,
     sampling: spec.sampling ?? {},
     systemPrompt: { replace: spec.systemPrompt?.replace, append: append || undefined },

@@ -3,6 +3,9 @@ import type { JsonObject } from '../json.ts';
 import type { Wire } from '../provider.ts';
 import type { Platform } from './platform.ts';
 
+/** How long a CLI is told to wait for a reply. The gateway keeps the real limits, and may hold a call for minutes. */
+export const patienceMs = 24 * 3_600_000;
+
 /** How to run one maker's coding agent. Metering, budgets, snapshots and recovery are the gateway's work. */
 export interface Cli {
   /** The one that it was tested with. */
@@ -15,6 +18,9 @@ export interface Cli {
   sessionFolder: string;
   /** Matches a line of those files that holds a tool's result. */
   resultLine: RegExp;
+  /** Its JSON or TOML file of settings, and the dotted keys there that a spec may not set. */
+  settings: { path: string; reserved: readonly string[] };
+  reservedEnv: readonly string[];
   launch(setting: Setting): Launch;
   /** `main`, or a name for whatever else asks: `compaction`, `subagent:<id>`. */
   threadOf(request: { headers: Record<string, string>; body: JsonObject }): string;
@@ -29,7 +35,7 @@ export interface Setting {
   token: string;
   /** Null for a command that uses no model. */
   model: string | null;
-  wire: Wire | null;
+  provider: { key: string; wire: Wire } | null;
   contextWindow: number | null;
   sampling: Sampling;
   systemPrompt: { append?: string; replace?: string };
@@ -43,6 +49,8 @@ export interface Setting {
 export interface Launch {
   command: string[];
   env: Record<string, string>;
+  /** Variables that the spec's `env` may change. */
+  defaults?: Record<string, string>;
   /** Written to its home, over the spec's `config`. */
   files: Record<string, string>;
   /** Without one, its input is closed, and messages reach its model through the gateway. */

@@ -1,6 +1,6 @@
-import { stringify } from 'smol-toml';
 import { dig, parseJson, stringOf } from '../json.ts';
-import type { Channel, Cli, Input, Setting } from './cli.ts';
+import { type Channel, type Cli, type Input, patienceMs, type Setting } from './cli.ts';
+import { settingsFile } from './config.ts';
 import { places } from './platform.ts';
 
 export const codex: Cli = {
@@ -9,12 +9,15 @@ export const codex: Cli = {
   packageFor: (version, { cpu }) => `@openai/codex@${version}-linux-${cpu}`,
   sessionFolder: 'sessions',
   resultLine: /"type":"\w+_output"/,
+  settings: { path: 'config.toml', reserved: ['model', 'model_provider', 'model_providers.proctor', 'web_search'] },
+  reservedEnv: ['CODEX_HOME', 'PROCTOR_GATEWAY_TOKEN'],
 
   launch(setting) {
-    const { platform, gateway, token, model, args } = setting;
+    const { platform, gateway, token, model, contextWindow, args, config } = setting;
     const target = `${platform.cpu === 'x64' ? 'x86_64' : 'aarch64'}-unknown-linux-musl`;
-    const config = {
+    const settings = {
       model,
+      model_context_window: contextWindow ?? undefined,
       model_provider: 'proctor',
       model_providers: {
         proctor: {
@@ -22,6 +25,7 @@ export const codex: Cli = {
           base_url: `${gateway}/v1`,
           env_key: 'PROCTOR_GATEWAY_TOKEN',
           wire_api: 'responses',
+          stream_idle_timeout_ms: patienceMs,
         },
       },
       web_search: 'disabled',
@@ -32,19 +36,21 @@ export const codex: Cli = {
     return {
       command: [`${places.agent}/node_modules/@openai/codex/vendor/${target}/bin/codex`, 'app-server', ...args],
       env: { CODEX_HOME: places.home, PROCTOR_GATEWAY_TOKEN: token },
-      files: { 'config.toml': stringify(config) },
+      files: settingsFile(codex, config, settings),
       channel: (input) => appServer(input, setting),
     };
   },
 
   threadOf({ headers }) {
     const metadata = parseJson(headers['x-codex-turn-metadata'] ?? '');
+    if (dig(metadata, 'parent_thread_id')) return `subagent:${stringOf(dig(metadata, 'thread_id'))}`;
     return dig(metadata, 'request_kind') === 'compaction' ? 'compaction' : 'main';
   },
 };
 
 /** A thread is opened, one turn is started in it, and later messages steer that turn. */
 function appServer({ send, end }: Input, { workdir, systemPrompt, saved }: Setting): Channel {
+  // The oldest file is the main thread's, and the rest are its subagents'.
   const resumed = saved.toSorted()[0]?.match(/([0-9a-f-]{36})\.jsonl$/)?.[1];
   const unsent: string[] = [];
   let [threadId, turnId] = ['', ''];

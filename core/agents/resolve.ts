@@ -1,6 +1,7 @@
 import type { Wire } from '../provider.ts';
 import type { RunSpec } from '../run-spec.ts';
 import { clis } from './clis.ts';
+import { configProblem } from './config.ts';
 import { agentName, type ExternalAgent } from './spec.ts';
 
 const gatewayWires: readonly Wire[] = ['chat', 'openrouter', 'responses', 'anthropic'];
@@ -36,7 +37,8 @@ export function unhonoured(agent: ExternalAgent, spec: RunSpec): [field: string,
     ],
   ];
   const [, field, cause] = rules.find(([applies]) => applies) ?? [];
-  return field && cause ? [field, cause] : null;
+  if (field && cause) return [field, cause];
+  return isCli ? configProblem(clis[agent.name], agent) : null;
 }
 
 export function wiresOf(agent: ExternalAgent): readonly Wire[] {

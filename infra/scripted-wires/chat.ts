@@ -6,6 +6,7 @@ import {
   pieces,
   type Reply,
   type ServerEvent,
+  textOf,
   type Usage,
   uniqueId,
   type Wire,
@@ -16,7 +17,14 @@ interface ChatRequest extends ChatBody {
 }
 
 /** OpenAI Chat Completions. */
-export const chat: Wire<ChatRequest> = { name: 'chat', callPrefix: 'call', asChat: (raw) => raw, whole, events };
+export const chat: Wire<ChatRequest> = { name: 'chat', callPrefix: 'call', asChat, whole, events };
+
+/** Content may also be sent as a list of parts. */
+function asChat(raw: ChatRequest): ChatBody {
+  const asText = (message: ChatMessage): ChatMessage =>
+    Array.isArray(message.content) ? { ...message, content: textOf(message.content) } : message;
+  return { ...raw, messages: raw.messages.map(asText) };
+}
 
 export function chatMessage({ text, reasoning, calls }: Reply): ChatMessage {
   const toolCalls = calls.map(({ id, ...call }) => ({ id, type: 'function', function: call }));
