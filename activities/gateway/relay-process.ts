@@ -4,7 +4,6 @@
  */
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
-import { createInterface } from 'node:readline';
 import type { FromRelay, Program, ToRelay } from './relay-frames.ts';
 
 const outputKept = 16 * 1024;
@@ -14,6 +13,7 @@ const graceMs = 2000;
 const sockets = new Map<number, Socket>();
 let agent: ChildProcessWithoutNullStreams | undefined;
 let connections = 0;
+let unfinished = '';
 
 function send(frame: FromRelay): void {
   process.stdout.write(`${JSON.stringify(frame)}\n`);
@@ -99,9 +99,13 @@ function abandon(): never {
 }
 
 process.stdout.on('error', abandon);
-createInterface({ input: process.stdin })
-  .on('line', (line) => obey(JSON.parse(line)))
-  .on('close', abandon);
+// `readline` would also end a line at U+2028, which JSON leaves as it is.
+process.stdin.setEncoding('utf8').on('data', (text: string) => {
+  const lines = (unfinished + text).split('\n');
+  unfinished = lines.pop() ?? '';
+  for (const line of lines) obey(JSON.parse(line));
+});
+process.stdin.on('end', abandon).on('error', abandon);
 const server = createServer(carry).listen(0, '127.0.0.1', () =>
   send({ type: 'listening', port: (server.address() as AddressInfo).port }),
 );

@@ -23,6 +23,11 @@ test('an experiment of the reference agent against agent pi ends in a report', a
   });
   await experimentEnded(service, id, 280_000);
   const report = await service.client.experiments.report(id);
-  console.log(JSON.stringify(report));
+
   expect(report).toMatchObject({ final: true, ledger: { scored: 4 }, comparisons: [{ baseline: 'reference' }] });
+  expect(report.arms).toMatchObject([
+    { name: 'reference', mean: 1, tokens: 2000 },
+    { name: 'pi', mean: 0.5, tokens: 2000 },
+  ]);
+  expect(report.warnings).toContainEqual(expect.stringMatching(/"pi".*judge/));
 });

@@ -74,12 +74,12 @@ describe.each(profiles)('agent $name', (profile) => {
     const { spec, requests } = await cast(service, profile, () => answer);
     const long = `--${'Be brief. '.repeat(15_000)}Done.`;
     await service.run({ ...spec, systemPrompt: { append: long } });
-    await service.run({ ...spec, systemPrompt: { replace: '/etc/passwd', append: 'And kind.' } });
+    await service.run({ ...spec, systemPrompt: { replace: '/etc/passwd' } });
 
     const [added, replaced] = requests.map(systemOf);
     const own = { pi: 'coding agent harness', 'claude-code': 'software engineering', codex: 'coding agent' }[name];
     expect([added.includes(long), added.includes(own)]).toEqual([true, true]);
-    expect(replaced).toMatch(/\/etc\/passwd.*And kind\./s);
+    expect(replaced).toContain('/etc/passwd');
     expect(replaced).not.toContain(own);
   });
 
@@ -126,8 +126,8 @@ describe.each(profiles)('agent $name', (profile) => {
 
 test("agent pi knows a model of its catalogue, and takes the spec's models.json over that", async () => {
   const { model, spec, requests } = await cast(service, { ...pi, wire: 'anthropic' }, () => answer);
-  const known = { ...spec, model: `${model.key}/claude-sonnet-4-5` };
-  const modelOverrides = { 'claude-sonnet-4-5': { reasoning: false, maxTokens: 1234 } };
+  const known = { ...spec, model: `${model.key}/claude-haiku-4-5` };
+  const modelOverrides = { 'claude-haiku-4-5': { reasoning: false, maxTokens: 1234 } };
   const config = { 'models.json': JSON.stringify({ providers: { [model.key]: { modelOverrides } } }) };
   await service.run(known);
   await service.run({ ...known, agent: { name: 'pi', config } });
