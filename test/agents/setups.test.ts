@@ -77,7 +77,7 @@ describe.each(profiles)('agent $name', (profile) => {
     await service.run({ ...spec, systemPrompt: { replace: '/etc/passwd' } });
 
     const [added, replaced] = requests.map(systemOf);
-    const own = { pi: 'coding agent harness', 'claude-code': 'software engineering', codex: 'coding agent' }[name];
+    const own = { pi: 'coding agent harness', 'claude-code': '# Harness', codex: 'coding agent' }[name];
     expect([added.includes(long), added.includes(own)]).toEqual([true, true]);
     expect(replaced).toContain('/etc/passwd');
     expect(replaced).not.toContain(own);
@@ -103,7 +103,7 @@ describe.each(profiles)('agent $name', (profile) => {
     );
     expect(shown(requests.at(-1))).not.toContain('agent:x:');
     expect((await service.events(id, 'reply'))[1].interventions).toHaveLength(messages.length);
-    expect(requests).toHaveLength(3);
+    expect(await service.events(id, 'launched')).toHaveLength(1);
   });
 
   test('names a version that npm does not have', async () => {
