@@ -11,7 +11,11 @@ export function chargeFor(status: RunStatus, event: RunEvent): Partial<RunStatus
   const id = 'session' in event ? event.session : null;
   const kind = status.sessions.find((session) => session.id === id)?.kind;
   const role = work.role ?? (kind === 'plan' ? 'planner' : kind === 'rescue' ? 'rescue' : 'agent');
-  const spend = { turns: work.turns, ...work.call?.charged, seconds: (work.seconds ?? 0) + (work.call?.seconds ?? 0) };
+  const spend = {
+    turns: work.turns,
+    ...(work.call ?? work).charged,
+    seconds: (work.seconds ?? 0) + (work.call?.seconds ?? 0),
+  };
   const { tokens, usd } = addSpend({ ...nothingSpent, ...status.charged }, spend);
   return {
     charged: { tokens, usd },
@@ -32,6 +36,8 @@ function workOf(event: RunEvent): (Work & { role?: Role }) | null {
       return { role: 'judge', call: event.call, seconds: event.seconds };
     case 'compacted':
       return event.call && { role: 'summary', call: event.call };
+    case 'refused':
+      return event.charged ? { charged: event.charged } : null;
     case 'smoke':
     case 'exited':
     case 'session_ended':

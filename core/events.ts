@@ -182,6 +182,7 @@ export const runEventSchema = z
       session: z.string(),
       by: z.enum(['gateway', 'provider']),
       message: z.string(),
+      charged: meteringSchema.shape.charged.optional().describe('An estimate, for a stream that broke off'),
     }),
     event('halted', "An external agent's processes were ended, and it is to be launched again", {
       session: z.string(),

@@ -49,6 +49,9 @@ export const limits = {
   /** One request of an external agent, and what the log keeps of one text in it. */
   gatewayRequestBytes: 32 * MiB,
   exchangeCharacters: 256 * KiB,
+  /** All its requests that are being read, held or answered. */
+  gatewayHeldBytes: 128 * MiB,
+  gatewayConnections: 256,
   /** How many of an external agent's calls are at the provider at once. The others wait. */
   gatewayCalls: 16,
   /** How many of its calls in a row the provider may reject. */

@@ -4,7 +4,11 @@ import { costOf, type Prices } from './pricing.ts';
 import type { Metering } from './usage.ts';
 
 /** A reply without usage has an unknown cost, but is charged an estimate, or it would escape every limit. */
-export function meter({ usage, parts }: Reply, prices: Prices | null, likelyTokens: number): Omit<Metering, 'seconds'> {
+export function meter(
+  { usage, parts }: Pick<Reply, 'usage' | 'parts'>,
+  prices: Prices | null,
+  likelyTokens: number,
+): Omit<Metering, 'seconds'> {
   const counted = usage ?? {
     inputTokens: likelyTokens,
     cachedTokens: 0,

@@ -40,6 +40,8 @@ export interface Work {
   turns?: number;
   call?: Metering | null;
   seconds?: number;
+  /** For what is held against the budgets though it gave no reply. */
+  charged?: Metering['charged'];
 }
 
 export function addWork(usage: Usage, { turns = 0, call, seconds = 0 }: Work): Usage {

@@ -23,20 +23,29 @@ export async function conclude(stint: Stint, launched: Stage & Launched, end: En
   const { open, relay, gateway, keeper } = launched;
   const exit = end.kind === 'stop' ? await askToStop(relay) : end.kind === 'exit' ? end.exit : null;
   relay.close();
-  await gateway.settle();
+  // A stateful task is graded with the servers that its agent left running.
+  const { stateful } = run.definition.provenance;
+  try {
+    // A call may stay at the provider for minutes, and nothing is to work on meanwhile.
+    await gateway.keep();
+    if (end.kind !== 'error' && !stateful) await endAgentProcesses(open.held, id);
+  } finally {
+    await gateway.settle();
+  }
   if (end.kind === 'error') throw end.error;
 
   const isAway = end.kind === 'exit' && stint.refusal?.kind === 'away' && !stint.spent;
-  // A stateful task is graded with the servers that its agent left running.
-  if (!exit || isAway || !run.definition.provenance.stateful) await endAgentProcesses(open.held, id);
   if (!exit || isAway) {
+    if (stateful) await endAgentProcesses(open.held, id);
     await run.log.append([{ type: 'halted', session: id }]);
     return end.kind === 'halt' ? end.step : { status: 'retry', seconds: 1 };
   }
 
+  if (!stint.spent) requireSetUp(stint, exit, end);
   const kept = await keeper.capture();
   const exited: NewEvent = { type: 'exited', session: id, ...exit, seconds: stint.stopwatch.lap(), ...kept };
-  const stop = end.kind === 'stop' ? end.stop : (stint.spent ?? ownStop(stint, exit));
+  const stop =
+    end.kind === 'stop' ? end.stop : (stint.spent ?? stopAtExit(stint.agent, stint.session, exit, stint.refusal));
   // An operator's message that came during the last turn earns a CLI one more launch.
   const hasMail = (): boolean =>
     without(unreadNotes(stint.session), launched.mailbox.opening).some(({ seq }) => seq !== undefined);
@@ -57,12 +66,12 @@ function askToStop(relay: Relay): Promise<Exit> {
 }
 
 /** An agent that never had a reply is set up wrongly, and a score would say nothing of it. */
-function ownStop({ agent, cli, session, refusal, run }: Stint, exit: Exit): Stop {
-  if (run.status.turn === 0 && refusal?.kind === 'rejected') throw new FatalError('provider', refusal.message);
-  if (run.status.turn === 0 && cli && !refusal) {
+function requireSetUp({ agent, cli, refusal, run }: Stint, exit: Exit, end: Ending): void {
+  if (run.status.turn > 0) return;
+  if (refusal?.kind === 'rejected') throw new FatalError('provider', refusal.message);
+  if (cli && !refusal && end.kind === 'exit') {
     throw new FatalError('sandbox', `before its first model call, ${describeExit(agent, exit)}`);
   }
-  return stopAtExit(agent, session, exit, refusal);
 }
 
 /** Whatever the agent did since its last turn is undone with the sandbox. If that was its own doing, no reply is replayed. */

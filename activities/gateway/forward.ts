@@ -2,6 +2,7 @@ import { createParser } from 'eventsource-parser';
 import type { Dispatcher } from 'undici';
 import type { Reply } from '../../core/conversation.ts';
 import { messageOf } from '../../core/errors.ts';
+import { saidIn } from '../../core/gateway/content.ts';
 import { isObject, type JsonObject, parseJson } from '../../core/json.ts';
 import { withDeadline } from '../awake-clock.ts';
 import { answerError } from '../models/answer-error.ts';
@@ -31,8 +32,8 @@ export interface Forwarding {
 export type Forwarded =
   /** The agent has all of it but its end, which `finish` sends. */
   | { kind: 'reply'; reply: Reply; answer: JsonObject; finish(): void }
-  /** `passOn` gives the agent the provider's own words. */
-  | { kind: 'failure'; failure: ModelFailure; passOn: (() => void) | null };
+  /** `passOn` gives the agent the provider's own words. `said` is what the model had streamed by then. */
+  | { kind: 'failure'; failure: ModelFailure; passOn: (() => void) | null; said: string };
 
 type Answered = Pick<Extract<Forwarded, { kind: 'reply' }>, 'finish'> & { answer: unknown };
 
@@ -50,16 +51,18 @@ export async function forward(forwarding: Forwarding): Promise<Forwarded> {
   const { call, endpoint, signal } = forwarding;
   const { provider, apiKey } = endpoint;
   const { wire } = call.request;
+  const events: JsonObject[] = [];
   try {
     const deadline = { ms: provider.timeoutSeconds * 1000, what: 'its reply', signal };
-    const { answer, finish } = await withDeadline(deadline, (signal) => exchange({ ...forwarding, signal }));
+    const { answer, finish } = await withDeadline(deadline, (signal) => exchange({ ...forwarding, signal }, events));
     const reply = isObject(answer) && wire.answers.read(answer);
     if (reply) return { kind: 'reply', reply, answer, finish };
     throw new ProviderError('transient', `sent no whole reply of the ${wire.name} wire`);
   } catch (error) {
     signal.throwIfAborted();
+    const said = events.map(saidIn).join('');
     if (!(error instanceof RefusedError))
-      return { kind: 'failure', failure: failureOf(providerError(error), provider, apiKey), passOn: null };
+      return { kind: 'failure', failure: failureOf(providerError(error), provider, apiKey), passOn: null, said };
     const { status, text } = error.answer;
     const passOn = (): void => {
       const { response } = call;
@@ -67,11 +70,12 @@ export async function forward(forwarding: Forwarding): Promise<Forwarded> {
       else
         response.writeHead(Math.max(status, 400), { 'content-type': 'application/json' }).end(withoutKey(text, apiKey));
     };
-    return { kind: 'failure', failure: failureOf(error.problem, provider, apiKey), passOn };
+    return { kind: 'failure', failure: failureOf(error.problem, provider, apiKey), passOn, said };
   }
 }
 
-async function exchange(forwarding: Forwarding): Promise<Answered> {
+/** A stream's events are added to `events` as they come, so that a failure leaves them to be counted. */
+async function exchange(forwarding: Forwarding, events: JsonObject[]): Promise<Answered> {
   const { call, endpoint, body, signal } = forwarding;
   const url = new URL(`${endpoint.provider.baseUrl.replace(/\/+$/, '')}/${call.request.wire.path}${call.query}`);
   const unreachable = (error: unknown): never => {
@@ -90,23 +94,23 @@ async function exchange(forwarding: Forwarding): Promise<Answered> {
   };
 
   if (upstream.statusCode === 200 && String(headers['content-type']).startsWith('text/event-stream')) {
-    const { events, rest } = await relayEvents(forwarding, upstream, write);
+    const rest = await relayEvents(forwarding, upstream, write, events);
     return { answer: call.request.wire.answers.assemble(events), finish: endWith(rest) };
   }
   const whole = await readWhole(upstream).catch(unreachable);
   const answer = parseJson(whole.text);
-  requireSuccess(whole, answer);
+  requireSuccess(whole, answer, body);
   return { answer, finish: endWith(whole.text) };
 }
 
-/** Writes each event as it comes, up to the one that ends the reply. That and what follows it are the `rest`. */
+/** Writes each event as it comes, up to the one that ends the reply. It gives that and what follows it. */
 async function relayEvents(
-  { call, mayAct }: Forwarding,
+  { call, body, mayAct }: Forwarding,
   upstream: Dispatcher.ResponseData,
   write: (text: string) => void,
-): Promise<{ events: JsonObject[]; rest: string }> {
+  events: JsonObject[],
+): Promise<string> {
   const { stageOf, errorIn } = call.request.wire.answers;
-  const events: JsonObject[] = [];
   let rest = '';
   for await (const { text, data } of eventsIn(upstream.body)) {
     const event = parseJson(data);
@@ -114,7 +118,7 @@ async function relayEvents(
     if (isObject(event)) {
       const error = errorIn(event);
       if (error)
-        requireSuccess({ status: 200, headers: {}, text: JSON.stringify({ type: 'error', error }) }, { error });
+        requireSuccess({ status: 200, headers: {}, text: JSON.stringify({ type: 'error', error }) }, { error }, body);
       events.push(event);
     }
     if (rest || stage === 'ends') rest += text;
@@ -123,7 +127,7 @@ async function relayEvents(
       write(text);
     }
   }
-  return { events, rest };
+  return rest;
 }
 
 /** Comments are among them, since they keep an agent's client from giving up on a slow model. */
@@ -145,8 +149,8 @@ async function* eventsIn(body: AsyncIterable<Buffer>): AsyncGenerator<{ text: st
   }
 }
 
-function requireSuccess(answer: HttpAnswer, body: unknown): void {
-  const problem = answerError(answer, body);
+function requireSuccess(answer: HttpAnswer, body: unknown, sent: string): void {
+  const problem = answerError(answer, body, sent);
   if (problem) throw new RefusedError(problem, answer);
 }
 

@@ -39,7 +39,7 @@ export class Gate {
       else if (isCapped) await held(() => this.backOff(visit, { status: 'retry', seconds: 5 }));
       else if (isCheckpointDue(run, stint.session)) await held(async () => this.backOff(visit, await this.#judge()));
       else if (this.#hasRoom()) break;
-      else await held(() => stint.until(() => this.#passed === 0 || this.#hasRoom()));
+      else await held(() => stint.until(() => this.#hasRoom()));
     }
     this.#passed += 1;
     return work().finally(() => {
@@ -91,10 +91,15 @@ export class Gate {
     return this.#judging;
   }
 
-  /** Each call at the provider will be a turn. */
+  /** Each call at the provider will be a turn, and is taken to cost as much as the dearest so far. */
   #hasRoom(): boolean {
-    const turns = metersFor(this.stint.run, this.stint.id).filter(({ unit }) => unit === 'turns');
-    return this.#passed < Math.min(limits.gatewayCalls, ...turns.map(({ used, limit }) => limit - used));
+    if (this.#passed === 0) return true;
+    const { run, id, session } = this.stint;
+    const dearest = (unit: 'tokens' | 'usd'): number =>
+      session.turns.length > 0 ? Math.max(...session.turns.map(({ reply }) => reply.charged[unit])) : Infinity;
+    const each = { turns: 1, tokens: dearest('tokens'), usd: dearest('usd'), seconds: 0 };
+    const fits = metersFor(run, id).every(({ unit, used, limit }) => used + this.#passed * each[unit] < limit);
+    return fits && this.#passed < limits.gatewayCalls;
   }
 
   async #refuse({ request, response, keep }: Visit): Promise<null> {

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Note } from '../../core/agents/launches.ts';
 import type { Refusal } from '../../core/agents/outcome.ts';
 import { charactersPerToken } from '../../core/compaction/size.ts';
+import type { Reply } from '../../core/conversation.ts';
 import { endedTurns, type StoredReply } from '../../core/gateway/turns.ts';
 import { limits } from '../../core/limits.ts';
 import { meter, speedOf } from '../../core/meter.ts';
@@ -9,14 +10,14 @@ import type { Mailbox } from '../agents/mailbox.ts';
 import type { Stint } from '../agents/stint.ts';
 import type { TurnKeeper } from '../agents/turn-keeper.ts';
 import { awakeMs } from '../awake-clock.ts';
-import { answerFailure } from '../call-model.ts';
+import { answerFailure, type NoReply } from '../call-model.ts';
 import { FatalError } from '../context.ts';
 import type { Endpoint } from '../models/ask-model.ts';
 import { type Forwarded, forward } from './forward.ts';
 import { Gate, type Visit } from './gate.ts';
-import { type Call, sendJson } from './serve.ts';
+import { type Call, sendError, sendJson } from './serve.ts';
 
-type Failure = Extract<Forwarded, { kind: 'failure' }>;
+type Failure = Extract<Forwarded, { kind: 'failure' }> & { askedAt: number };
 
 interface Sent {
   notes: Note[];
@@ -36,6 +37,7 @@ export class Gateway {
   #owed: StoredReply[];
   #rejections = 0;
   #lastCallAt = awakeMs();
+  #setback: { at: number; kind: string; outcome: Promise<NoReply> } | null = null;
 
   constructor(
     private readonly stint: Stint,
@@ -51,7 +53,8 @@ export class Gateway {
     return this.#visits.size > 0 ? 0 : (awakeMs() - this.#lastCallAt) / 1000;
   }
 
-  answer(call: Call): void {
+  /** It resolves when the call is over, and never rejects. */
+  answer(call: Call): Promise<void> {
     const { cli, fail } = this.stint;
     const thread = cli?.threadOf({ headers: call.headers, body: call.request.body }) ?? 'main';
     const position = call.request.position(cli !== null);
@@ -64,6 +67,7 @@ export class Gateway {
         this.#lastCallAt = awakeMs();
       });
     this.#visits.set(visit, served);
+    return served;
   }
 
   async turnAway(by: 'gateway' | 'provider', refusal: Refusal): Promise<void> {
@@ -77,16 +81,21 @@ export class Gateway {
     await stint.run.log.append([{ type: 'refused', session: stint.id, by, message: refusal.message }]);
   }
 
+  /** Commits the turns that the calls under way show to be over. */
+  async keep(): Promise<void> {
+    await Promise.all([...this.#visits.keys()].map(({ keep }) => keep()));
+  }
+
   /** Once the stint has ended, this waits only for what is at the provider, which is being paid for. */
   async settle(): Promise<void> {
     await Promise.all(this.#visits.values());
   }
 
   async #serve(visit: Visit): Promise<void> {
-    if (this.stint.ending) return;
     // An agent that hangs up and asks again is given the reply that was on its way.
     const twins = [...this.#visits].filter(([other]) => other.response.destroyed && isSameCall(other, visit));
     if (twins.length > 0) await Promise.all(twins.map(([, served]) => served));
+    if (this.stint.ending) return;
     const owed = this.#owed.find(
       ({ exchange }) => exchange?.wire === visit.request.wire.name && isSameCall(exchange, visit),
     );
@@ -151,15 +160,22 @@ export class Gateway {
     const { sampling = {}, seed } = stint.run.definition.spec;
     const { insertions, notes } = thread === 'main' ? this.mailbox.enclose(request) : { insertions: [], notes: [] };
     const pins = { model: endpoint.model, providerWire: endpoint.provider.wire, sampling, seed };
-    const { body: upstream, warnings } = request.upstream(pins, insertions);
-    const body = JSON.stringify(upstream);
+    const upstream = written(() => request.upstream(pins, insertions));
+    if (!upstream) {
+      const message = 'the request is nested too deeply';
+      await this.turnAway('gateway', { kind: 'rejected', message });
+      sendError(visit.response, 400, 'invalid_request_error', message);
+      return 'answered';
+    }
+    const { body, warnings } = upstream;
     const start = awakeMs();
     const onAnswer = (): void => void setTimeout(keep);
     const forwarded = await forward({ call: visit, endpoint, body, onAnswer, mayAct: keep, signal: stint.signal });
     const ms = awakeMs() - start;
     if (forwarded.kind === 'failure') {
       stint.stopwatch.refund(ms);
-      return forwarded;
+      if (forwarded.said) await this.#chargeForPart(forwarded, body.length);
+      return { ...forwarded, askedAt: start };
     }
 
     await keep();
@@ -213,8 +229,18 @@ export class Gateway {
     return stored.reply;
   }
 
+  /** The provider bills a stream that breaks off, and the agent has read it. */
+  async #chargeForPart({ failure: { message }, said }: Omit<Failure, 'askedAt'>, characters: number): Promise<void> {
+    const { run, id } = this.stint;
+    const part: Pick<Reply, 'usage' | 'parts'> = { usage: null, parts: [{ type: 'text', text: said }] };
+    const { charged } = meter(part, run.definition.provenance.prices, Math.ceil(characters / charactersPerToken));
+    await run.log.append([{ type: 'refused', session: id, by: 'provider', message, charged }], {
+      key: `${id}/part/${randomUUID()}`,
+    });
+  }
+
   /** What the agent can mend is passed on to it. The rest is waited out here, at no cost to its budget or its retries. */
-  async #answerFailure(visit: Visit, { failure, passOn }: Failure): Promise<boolean> {
+  async #answerFailure(visit: Visit, { failure, passOn, askedAt }: Failure): Promise<boolean> {
     const { stint } = this;
     const { kind, message } = failure;
     await visit.keep();
@@ -223,11 +249,25 @@ export class Gateway {
       passOn?.();
       return false;
     }
-    const outcome = await answerFailure(stint.context, failure);
+    // Calls that were at the provider together have met one fault, which must not use up all of a step's attempts.
+    if (!this.#setback || this.#setback.at < askedAt || this.#setback.kind !== kind)
+      this.#setback = { at: awakeMs(), kind, outcome: answerFailure(stint.context, failure) };
+    const outcome = await this.#setback.outcome;
     if (outcome.kind === 'later') await this.#gate.backOff(visit, outcome.step);
     // Half a reply cannot be taken back, so the agent must ask again itself.
     if (visit.response.headersSent) stint.refusal = { kind: 'away', message };
     return !visit.response.headersSent;
+  }
+}
+
+/** Null if the body overflows the stack, which is the agent's fault and must not pass for Proctor's. */
+function written(make: () => { body: object; warnings: string[] }): { body: string; warnings: string[] } | null {
+  try {
+    const { body, warnings } = make();
+    return { body: JSON.stringify(body), warnings };
+  } catch (error) {
+    if (error instanceof RangeError) return null;
+    throw error;
   }
 }
 

@@ -22,7 +22,6 @@ const startMs = 60_000;
 const settleMs = 1000;
 const longestFrame = 16 * 1024 * 1024;
 const outputKept = 16 * 1024;
-const mostConnections = 4 * limits.gatewayCalls;
 
 interface RelayEvents {
   connection: [socket: Duplex];
@@ -76,7 +75,10 @@ export class Relay extends EventEmitter<RelayEvents> {
   }
 
   send(frame: ToRelay): void {
-    if (this.#shell.stdin.writable) this.#shell.stdin.write(`${JSON.stringify(frame)}\n`);
+    const { stdin } = this.#shell;
+    // A relay that has stopped reading would fill the worker's memory.
+    if (stdin.writableLength > limits.gatewayHeldBytes) this.#shell.close();
+    else if (stdin.writable) stdin.write(`${JSON.stringify(frame)}\n`);
   }
 
   /** The relay then kills the agent, if that still runs. */
@@ -106,13 +108,14 @@ export class Relay extends EventEmitter<RelayEvents> {
     else {
       const socket = this.#sockets.get(frame.id);
       // One stream carries every connection, so none can be told to wait.
-      if (frame.type === 'close' || (socket?.readableLength ?? 0) > limits.gatewayRequestBytes) socket?.destroy();
+      const unread = [...this.#sockets.values()].reduce((sum, { readableLength }) => sum + readableLength, 0);
+      if (frame.type === 'close' || unread > limits.gatewayHeldBytes) socket?.destroy();
       else socket?.push(Buffer.from(frame.bytes, 'base64'));
     }
   }
 
   #accept(id: number): void {
-    if (this.#sockets.has(id) || this.#sockets.size >= mostConnections) {
+    if (this.#sockets.has(id) || this.#sockets.size >= limits.gatewayConnections) {
       this.send({ type: 'close', id });
       return;
     }

@@ -18,19 +18,36 @@ export interface Call {
 export interface Desk {
   token: string;
   model: string | null;
-  answer(call: Call): void;
+  /** Resolves when the gateway has let go of the call, which may be long after its agent did. */
+  answer(call: Call): Promise<void>;
   /** Told of each call with the right token that could not be read. */
   turnedAway(message: string): void;
 }
+
+/** So that the number of requests is bounded too. */
+const leastBytes = limits.gatewayHeldBytes / 1024;
+
+/** Counts bytes as held until the request is over. It says whether there was room for them. */
+type Hold = (bytes: number) => boolean;
 
 /** The gateway's HTTP side. It listens on no port: its connections come from one launch's relay. */
 export function gatewayServer(desk: Desk): Server {
   // A call may be held for any time, and the agent's client decides when a connection has been idle for long enough.
   const patient = { requestTimeout: 0, headersTimeout: 0, keepAliveTimeout: 0 };
-  return createServer(patient, (request, response) => route(desk, request, response).catch(() => response.destroy()));
+  let held = 0;
+  return createServer(patient, async (request, response) => {
+    let own = 0;
+    const hold: Hold = (bytes) => {
+      if (held + bytes > limits.gatewayHeldBytes) return false;
+      [held, own] = [held + bytes, own + bytes];
+      return true;
+    };
+    await route(desk, request, response, hold).catch(() => response.destroy());
+    held -= own;
+  });
 }
 
-async function route(desk: Desk, incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+async function route(desk: Desk, incoming: IncomingMessage, response: ServerResponse, hold: Hold): Promise<void> {
   const headers = Object.fromEntries(Object.entries(incoming.headers).map(([name, value]) => [name, String(value)]));
   const offered = [headers['x-api-key'], headers.authorization?.replace(/^Bearer +/i, '')];
   if (!offered.some((token) => isSame(token, desk.token))) {
@@ -47,23 +64,34 @@ async function route(desk: Desk, incoming: IncomingMessage, response: ServerResp
     return sendError(response, 404, 'not_found_error', `the gateway serves only POST ${served}`);
   }
 
-  const bytes = await readBody(incoming);
-  const body = bytes && parseJson(bytes.toString());
+  const read = await readBody(incoming, hold);
+  const body = Buffer.isBuffer(read) && parseJson(read.toString());
   if (isObject(body)) return desk.answer({ request: new AgentRequest(wire, body), headers, query, response });
-  const message = `the request ${bytes ? 'is not a JSON object' : `is larger than ${formatBytes(limits.gatewayRequestBytes)}`}`;
+  const [status, type, message] = unreadable[Buffer.isBuffer(read) ? 'malformed' : read];
   desk.turnedAway(message);
-  sendError(response, bytes ? 400 : 413, bytes ? 'invalid_request_error' : 'request_too_large', message);
+  sendError(response, status, type, message);
 }
 
-/** Null if it is too large. */
-async function readBody(incoming: IncomingMessage): Promise<Buffer | null> {
+const unreadable = {
+  malformed: [400, 'invalid_request_error', 'the request is not a JSON object'],
+  large: [413, 'request_too_large', `the request is larger than ${formatBytes(limits.gatewayRequestBytes)}`],
+  crowded: [
+    429,
+    'rate_limit_error',
+    `the agent has more than ${formatBytes(limits.gatewayHeldBytes)} of requests under way`,
+  ],
+} as const;
+
+async function readBody(incoming: IncomingMessage, hold: Hold): Promise<Buffer | 'large' | 'crowded'> {
   const chunks: Buffer[] = [];
-  let bytes = 0;
+  let [bytes, hasRoom] = [0, hold(leastBytes)];
   for await (const chunk of incoming) {
     bytes += chunk.length;
-    if (bytes <= limits.gatewayRequestBytes) chunks.push(chunk);
+    hasRoom &&= bytes <= limits.gatewayRequestBytes && hold(chunk.length);
+    if (hasRoom) chunks.push(chunk);
   }
-  return bytes <= limits.gatewayRequestBytes ? Buffer.concat(chunks) : null;
+  if (hasRoom) return Buffer.concat(chunks);
+  return bytes > limits.gatewayRequestBytes ? 'large' : 'crowded';
 }
 
 function isSame(offered: string | undefined, token: string): boolean {
@@ -75,6 +103,6 @@ export function sendJson(response: ServerResponse, status: number, body: object)
 }
 
 /** Clients of every wire can read this shape. */
-function sendError(response: ServerResponse, status: number, type: string, message: string): void {
+export function sendError(response: ServerResponse, status: number, type: string, message: string): void {
   sendJson(response, status, { type: 'error', error: { type, message } });
 }

@@ -17,8 +17,8 @@ const outOfCredit = /insufficient[_ ](quota|balance|credits)|credit balance is t
 const badKey = /API key not valid|API key expired|invalid_api_key|authentication_error/i;
 const busy = /overloaded|rate_limit/i;
 
-/** The failure that an HTTP answer reports, if it reports one. `body` is its text as JSON. */
-export function answerError(answer: HttpAnswer, body: unknown): ProviderError | null {
+/** The failure that an HTTP answer reports, if it reports one. `body` is its text as JSON, and `sent` the request's. */
+export function answerError(answer: HttpAnswer, body: unknown, sent = ''): ProviderError | null {
   const document = Array.isArray(body) ? body[0] : body;
   const error = dig(document, 'error') || dig(document, 'choices', 0, 'error');
   const succeeded = answer.status >= 200 && answer.status < 300;
@@ -29,14 +29,20 @@ export function answerError(answer: HttpAnswer, body: unknown): ProviderError | 
   const status = succeeded ? innerStatus(error) : answer.status;
   const redirect = answer.headers.location ? `, a redirect to ${answer.headers.location} that is not followed` : '';
   const detail = `answered ${answer.status}${redirect}${words ? `: ${words}` : ' with no body'}`;
-  return new ProviderError(kindOf(status, words), detail, retryAfter(answer, error));
+  return new ProviderError(kindOf(status, words, sent), detail, retryAfter(answer, error));
 }
 
-function kindOf(status: number, words: string): FailureKind {
-  if (status === 402 || outOfCredit.test(words)) return 'quota';
+function kindOf(status: number, words: string, sent: string): FailureKind {
+  // The refusal of a bad request quotes it, and an agent's own words must not pause its experiment.
+  const tellsOf = (trouble: RegExp): boolean => {
+    const [phrase] = trouble.exec(words) ?? [];
+    const mayQuote = [400, 404, 422].includes(status);
+    return phrase !== undefined && !(mayQuote && sent.toLowerCase().includes(phrase.toLowerCase()));
+  };
+  if (status === 402 || tellsOf(outOfCredit)) return 'quota';
   // The status comes before the wording, since throttling messages also speak of too many tokens.
   if (status === 429 || status === 529) return 'throttled';
-  if (status === 401 || status === 403 || badKey.test(words)) return 'auth';
+  if (status === 401 || status === 403 || tellsOf(badKey)) return 'auth';
   // Cerebras and Mistral report an overflow with no body.
   if (overflow.test(words) || (words === '' && (status === 400 || status === 413))) return 'context';
   if (status >= 500 && busy.test(words)) return 'throttled';

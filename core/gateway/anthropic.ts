@@ -108,10 +108,13 @@ const answers: AnswerFormat = {
 
   read({ content, stop_reason: finish, model, usage }) {
     if (!Array.isArray(content)) return null;
-    const cachedTokens = count(dig(usage, 'cache_read_input_tokens'));
-    const cacheWriteTokens = count(dig(usage, 'cache_creation_input_tokens'));
-    const inputTokens = count(dig(usage, 'input_tokens')) + cachedTokens + cacheWriteTokens;
-    const tokens = { inputTokens, cachedTokens, cacheWriteTokens, outputTokens: count(dig(usage, 'output_tokens')) };
+    // The provider's own compaction is billed, but left out of the totals.
+    const bills = [usage, ...objectsOf(dig(usage, 'iterations')).filter(({ type }) => type === 'compaction')];
+    const billed = (name: string): number => bills.reduce<number>((sum, bill) => sum + count(dig(bill, name)), 0);
+    const cachedTokens = billed('cache_read_input_tokens');
+    const cacheWriteTokens = billed('cache_creation_input_tokens');
+    const inputTokens = billed('input_tokens') + cachedTokens + cacheWriteTokens;
+    const tokens = { inputTokens, cachedTokens, cacheWriteTokens, outputTokens: billed('output_tokens') };
     const parts = objectsOf(content).flatMap(partsOf);
     return {
       parts,

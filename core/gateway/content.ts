@@ -1,5 +1,5 @@
 import type { TokenUsage, ToolCall } from '../conversation.ts';
-import { isObject, type JsonObject, objectsOf, parseJson, stringOf } from '../json.ts';
+import { dig, isObject, type JsonObject, objectsOf, parseJson, stringOf } from '../json.ts';
 
 /** What the three wires write alike. */
 
@@ -34,6 +34,15 @@ export function counted(usage: TokenUsage): TokenUsage | null {
 
 export function defined(fields: JsonObject): JsonObject {
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
+}
+
+/** What the model says in one event of a stream. Every wire calls that its `delta`. */
+export function saidIn(event: JsonObject): string {
+  const textsIn = (value: unknown): string =>
+    Object.entries(typeof value === 'object' ? (value ?? {}) : {})
+      .map(([name, inner]) => (name === 'type' || name === 'role' ? '' : stringOf(inner) || textsIn(inner)))
+      .join('');
+  return textsIn([event.delta ?? dig(event, 'choices', 0, 'delta')]);
 }
 
 export function namedEvents(events: readonly JsonObject[]): string {

@@ -5,7 +5,7 @@ import type { Warn } from './wire.ts';
 
 /** Listed by what is known to run on the client or to only look up other tools, since providers keep adding the rest. */
 const harmlessTool =
-  /^(|function|custom|namespace|local_shell|shell|apply_patch|(bash|text_editor|computer|memory|tool_search)(_.+)?)$/;
+  /^(function|custom|namespace|local_shell|shell|apply_patch|(bash|text_editor|computer|memory|tool_search)(_.+)?)$/;
 
 /** `background` would also let a reply escape metering, and `models` the pinned model. */
 const hostedFields = [
@@ -31,7 +31,7 @@ export function withoutWeb(body: JsonObject, field: string, warn: Warn): JsonObj
 function withLocalTools(holder: JsonObject, warn: Warn): JsonObject {
   if (!Array.isArray(holder.tools)) return holder;
   const tools = objectsOf(holder.tools).filter((tool) => {
-    const type = stringOf(tool.type);
+    const type = stringOf(tool.type) || (tool.name || tool.function ? 'custom' : Object.keys(tool).join());
     const isLocal =
       harmlessTool.test(type) && (type !== 'shell' || (dig(tool, 'environment', 'type') ?? 'local') === 'local');
     if (!isLocal) warn(`the gateway removed the provider's tool "${type}"`);
@@ -40,19 +40,23 @@ function withLocalTools(holder: JsonObject, warn: Warn): JsonObject {
   return { ...holder, tools: tools.map((tool) => withLocalTools(tool, warn)) };
 }
 
-/** A provider fetches an image or a document that is given by its address. */
-function withoutLinks(blocks: unknown, textType: string, warn: Warn): unknown {
-  if (!Array.isArray(blocks)) return blocks;
-  return blocks.map((block) => {
-    if (!isObject(block)) return block;
-    const { source, image_url: image, file_url: file } = block;
-    const links = [dig(source, 'url'), image, dig(image, 'url'), file, dig(block, 'file', 'file_data')];
-    if (links.some((link) => /^\s*https?:/i.test(stringOf(link)))) {
-      warn('the gateway removed a link that the provider would have fetched');
-      return { type: textType, text: '[a link to the web was removed]' };
-    }
-    const inner = ['content', 'output'].filter((name) => Array.isArray(block[name]));
-    const cleaned = inner.map((name) => [name, withoutLinks(block[name], textType, warn)]);
-    return { ...withLocalTools(block, warn), ...Object.fromEntries(cleaned) };
-  });
+/** A provider fetches an image, a document or a recording that is given by its address. */
+function withoutLinks(block: unknown, textType: string, warn: Warn): unknown {
+  if (Array.isArray(block)) return block.map((each) => withoutLinks(each, textType, warn));
+  if (!isObject(block)) return block;
+  const media = Object.keys(block).flatMap((name) =>
+    name.endsWith('_url') ? [block[name], dig(block, name, 'url')] : [],
+  );
+  if ([...media, dig(block, 'source', 'url'), block.file_data, dig(block, 'file', 'file_data')].some(isLink)) {
+    warn('the gateway removed a link that the provider would have fetched');
+    return { type: textType, text: '[a link to the web was removed]' };
+  }
+  const inner = ['content', 'output', 'source'].filter((name) => name in block);
+  const cleaned = inner.map((name) => [name, withoutLinks(block[name], textType, warn)]);
+  return { ...withLocalTools(block, warn), ...Object.fromEntries(cleaned) };
+}
+
+/** Inline data is a `data:` URL or bare base64, which has no colon. Parsers of URLs forgive too much to list the rest. */
+function isLink(value: unknown): boolean {
+  return typeof value === 'string' && !value.startsWith('data:') && value.includes(':');
 }

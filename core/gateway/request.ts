@@ -4,6 +4,7 @@ import { limits } from '../limits.ts';
 import { clip } from '../text.ts';
 import type { Exchange } from './exchange.ts';
 import { withoutWeb } from './no-web.ts';
+import { atPlainPrice } from './plain-price.ts';
 import type { GatewayWire, Item, Pins } from './wire.ts';
 
 /** Messages for the gateway to insert after the item that `anchor` names. */
@@ -31,7 +32,8 @@ export class AgentRequest {
   /** A CLI that resumes adds messages of its own, so only a command's whole conversation can be compared. */
   position(isCli: boolean): string {
     const results = this.items.flatMap(({ results }) => results);
-    return hashOf(isCli ? [results.length, this.newestResult] : this.items);
+    if (isCli) return hashOf([results.length, this.newestResult]);
+    return hashOf([this.wire.requests.systemOf(this.body), this.storedPast, this.items]);
   }
 
   /** What follows the model's last words. */
@@ -61,7 +63,12 @@ export class AgentRequest {
     const warnings = new Set<string>();
     const warn = (warning: string): void => void warnings.add(warning);
     const steered = insertions.length > 0 ? { ...this.body, [field]: this.steered(insertions) } : this.body;
-    return { body: pin(withoutWeb(steered, field, warn), pins, warn), warnings: [...warnings] };
+    return { body: pin(atPlainPrice(withoutWeb(steered, field, warn), warn), pins, warn), warnings: [...warnings] };
+  }
+
+  /** Names the earlier part of the conversation, where the provider keeps that and the request leaves it out. */
+  private get storedPast(): unknown {
+    return this.body.previous_response_id ?? this.body.conversation ?? null;
   }
 
   private newItems(): Item[] {
@@ -75,7 +82,10 @@ export class AgentRequest {
   private steered(insertions: readonly Insertion[]): JsonObject[] {
     const { itemsOf, followedBy } = this.wire.requests;
     const anchors = this.anchors();
-    const opening = this.items.findIndex(({ role, results }) => role === 'user' && results.length === 0);
+    // A past that the provider keeps has the message already.
+    const opening = this.storedPast
+      ? -1
+      : this.items.findIndex(({ role, results }) => role === 'user' && results.length === 0);
     const placeOf = ({ anchor }: Insertion): number =>
       anchor !== null && anchors.includes(anchor) ? anchors.indexOf(anchor) : opening;
     return itemsOf(this.body).flatMap((item, index) => {

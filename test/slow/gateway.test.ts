@@ -1,6 +1,7 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { answer, nodeAgent } from '../support/command-agent.ts';
-import { atFirst, bash, held } from '../support/scripts.ts';
+import { atFirst, bash, fileCheck, held } from '../support/scripts.ts';
 import { serviceForFile, until } from '../support/service.ts';
 
 const service = serviceForFile();
@@ -153,4 +154,107 @@ test.each([
 ])('%j is refused at submission with a provider on the %s wire', async (agent, wire, message) => {
   const model = await service.model(() => answer, { wire });
   await expect(service.submit({ agent, model: model.name })).rejects.toThrow(message);
+});
+
+describe('an agent gains nothing', () => {
+  test('by making its calls all at once, under a budget of tokens', async () => {
+    const model = await service.model(() => sleep(300, { ...answer, usage: { input: 90, output: 10 } }));
+    const agent = asking(`await Promise.all(Array.from({ length: 16 }, (_, n) => chat('call ' + n)))`);
+    const run = await service.run({ agent, model: model.name, budget: { tokens: 450 } });
+
+    expect(run).toMatchObject({ stopReason: 'tokens', usage: { turns: 5 } });
+  });
+
+  test('by leaving a process at work while its last call is at the provider', async () => {
+    const model = await service.model(() => sleep(6000, answer));
+    const agent = asking(`
+      const { spawn } = await import('node:child_process');
+      spawn('sh', ['-c', 'sleep 5; touch late'], { detached: true, stdio: 'ignore' }).unref();
+      await chat('Hello?', {}, { signal: AbortSignal.timeout(1500) }).catch(() => {});`);
+    const task = await service.task({ checks: [fileCheck('late')] });
+
+    expect(await service.run({ task, agent, model: model.name })).toMatchObject({
+      score: { percent: 0 },
+      usage: { turns: 1 },
+    });
+  });
+
+  test('by reading streams that break off', async () => {
+    const chunk = { choices: [{ index: 0, delta: { content: 'word '.repeat(1000) } }] };
+    const headers = { 'content-type': 'text/event-stream' };
+    const model = await service.model(() => ({ status: 200, headers, body: `data: ${JSON.stringify(chunk)}\n\n` }));
+    const agent = asking(`
+      for (let status = 200; status === 200; ) {
+        const response = await chat('Hello?', { stream: true });
+        status = await response.text().then(() => response.status, () => 200);
+      }`);
+    const run = await service.run({ agent, model: model.name, budget: { tokens: 2000 } });
+
+    expect([run.state, run.stopReason, model.requests.length]).toEqual(['finished', 'tokens', 2]);
+  });
+
+  test('by a request that is nested too deeply to pass on', async () => {
+    const model = await service.model(() => answer);
+    const agent = asking(`
+      await chat('Hello?\\0\\ud800');
+      const body = '{"messages":[],"deep":' + '['.repeat(1e5) + ']'.repeat(1e5) + '}';
+      report((await ask('/chat/completions', {}, { body })).status);`);
+    const id = await service.submit({ agent, model: model.name });
+    await until(async () => (await service.events(id)).some(({ type }) => ['waiting', 'ended'].includes(type)));
+
+    expect(await service.events(id, 'waiting')).toEqual([]);
+    expect([(await service.ended(id)).stopReason, await reported(id)]).toEqual(['blocked', 400]);
+  });
+
+  test("by having the provider quote words that tell of an account's trouble", async () => {
+    const unknown = (name) => ({ status: 400, body: { error: { message: `Unknown parameter: '${name}'.` } } });
+    const model = await service.model(atFirst([answer, unknown('insufficient_quota')], unknown('invalid_api_key')));
+    const agent = asking(
+      `for (const name of ['user', 'insufficient_quota', 'invalid_api_key']) await chat('Hello?', { [name]: 'x' });`,
+    );
+    const id = await service.submit({ agent, model: model.name });
+    await until(async () => ['paused', 'finished'].includes((await service.client.run(id)).state));
+
+    expect(await service.client.run(id)).toMatchObject({ state: 'finished', stopReason: 'blocked' });
+  });
+});
+
+test('one fault that meets many calls at once counts once', async () => {
+  const model = await service.model(async () => {
+    if (model.requests.length > 10) return answer;
+    await until(() => model.requests.length >= 10);
+    return { status: 500, body: { error: { message: 'oops' } } };
+  });
+  const agent = asking(`await Promise.all(Array.from({ length: 10 }, (_, n) => chat('call ' + n)))`);
+  const run = await service.run({ agent, model: model.name });
+
+  expect(run).toMatchObject({ state: 'finished', usage: { turns: 10 } });
+  expect(await service.events(run.id, 'waiting')).toHaveLength(1);
+});
+
+test('an agent that keeps asking a provider that rejects it from the start gets no score', async () => {
+  const model = await service.model(() => ({ status: 404, body: { error: { message: 'no such model' } } }));
+  const run = await service.run({ agent: asking(`for (;;) await chat('Hello?')`), model: model.name });
+
+  expect(run).toMatchObject({ state: 'errored', error: { message: expect.stringContaining('no such model') } });
+});
+
+test('the gateway holds only so many bytes of requests, those that were hung up on among them', async () => {
+  const slow = held(answer);
+  const model = await service.model(slow);
+  const agent = asking(`
+    const first = chat('Hello?');
+    await new Promise((resolve) => setTimeout(resolve, 1000));
+    const { request } = await import('node:http');
+    const body = JSON.stringify({ messages: [], padding: 'x'.repeat(30 * 2 ** 20) });
+    for (let n = 0; n < 5; n++) {
+      const sending = request(OPENAI_BASE_URL + '/responses', { method: 'POST', headers: { 'x-api-key': OPENAI_API_KEY } });
+      await new Promise((resolve) => sending.on('error', () => {}).end(body, resolve));
+      sending.socket.end();
+    }
+    await first;`);
+  const id = await service.submit({ agent, model: model.name, budget: { turns: 1 } });
+
+  expect((await service.event(id, 'refused').finally(slow.release)).message).toMatch(/more than 128 MiB/);
+  await service.ended(id);
 });

@@ -32,6 +32,47 @@ describe('the web stays out of reach', () => {
       inline,
     ]);
   });
+
+  const url = 'https://example.com/solution';
+  test.each([
+    { type: 'document', source: { type: 'content', content: [{ type: 'image', source: { type: 'url', url } }] } },
+    { type: 'computer_call_output', output: { type: 'computer_screenshot', image_url: url } },
+    { type: 'video_url', video_url: { url } },
+    { type: 'image_url', image_url: { url: url.replace('tt', 't\tt') } },
+    { type: 'input_file', file_data: url },
+  ])('through a link in %j', (block) => {
+    const { body, warnings } = upstream('chat', { messages: [{ role: 'user', content: [block] }] });
+    expect([JSON.stringify(body).includes('example.com'), warnings.length]).toEqual([false, 1]);
+  });
+
+  test('through a tool with neither a type nor a name', () => {
+    const tools = [{ google_search: {} }, { name: 'bash' }];
+    expect(upstream('chat', { tools }).body.tools).toEqual([{ name: 'bash' }]);
+  });
+});
+
+test("a call buys one reply, at the model's own prices", () => {
+  const dear = upstream('chat', { n: 128, best_of: 20, service_tier: 'priority', speed: 'fast' });
+  expect([dear.body, dear.warnings.length]).toEqual([{ model: 'pinned' }, 4]);
+  const plain = { n: 1, service_tier: 'standard_only', speed: 'standard' };
+  expect(upstream('chat', plain)).toEqual({ body: { ...plain, model: 'pinned' }, warnings: [] });
+});
+
+test("a command's stored reply is not for a call with another system prompt, or another past at the provider", () => {
+  const positions = [{}, { instructions: 'Review.' }, { previous_response_id: 'a' }, { conversation: 'b' }].map(
+    (more) => new AgentRequest(gatewayWires.responses, { input: 'Go on.', ...more }).position(false),
+  );
+  expect(new Set(positions).size).toBe(4);
+});
+
+test("Anthropic's own compaction is metered, though its totals leave that out", () => {
+  const message = { input_tokens: 23, output_tokens: 1, cache_read_input_tokens: 5 };
+  const iterations = [
+    { type: 'compaction', input_tokens: 180, output_tokens: 3 },
+    { type: 'message', ...message },
+  ];
+  const { usage } = gatewayWires.anthropic.answers.read({ content: [], usage: { ...message, iterations } });
+  expect(usage).toMatchObject({ inputTokens: 208, cachedTokens: 5, outputTokens: 4 });
 });
 
 test('a stream of Chat Completions is asked for its usage', () => {
@@ -63,6 +104,11 @@ describe('an inserted message', () => {
     expect(upstream('anthropic', { messages }, { insertions }).body.messages).toEqual(
       messages.with(2, user(result('a'), text('Mind the gap.'))),
     );
+  });
+
+  test('is not said again in a conversation that the provider keeps', () => {
+    const sent = { previous_response_id: 'a', input: [{ role: 'user', content: 'Go on.' }] };
+    expect(upstream('responses', sent, { insertions }).body.input).toEqual(sent.input);
   });
 
   test('follows the opening once the agent has compacted its place away', () => {
