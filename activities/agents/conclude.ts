@@ -4,8 +4,9 @@ import { describeExit, type Exit, stopAtExit } from '../../core/agents/outcome.t
 import { eventsOfType, type NewEvent } from '../../core/events.ts';
 import { abandonedTurns, resultEvents } from '../../core/gateway/turns.ts';
 import type { Step } from '../../core/steps.ts';
-import { type Stop, spentBudget } from '../../core/stopping.ts';
+import { type Stop, secondsLeft, spentBudget } from '../../core/stopping.ts';
 import { diedNotice, stopAfterDeath } from '../../core/turn-ending.ts';
+import { withDeadline } from '../awake-clock.ts';
 import { FatalError } from '../context.ts';
 import type { Relay } from '../gateway/relay.ts';
 import { answerLoss, lossOf } from '../run-sandboxes.ts';
@@ -30,7 +31,12 @@ export async function conclude(stint: Stint, launched: Stage & Launched, end: En
     await gateway.keep();
     if (end.kind !== 'error' && !stateful) await endAgentProcesses(open.held, id);
   } finally {
-    await gateway.settle();
+    // What a stateful task's agent left is still at work, so there the budget of time still holds.
+    const seconds = stateful ? secondsLeft(run, id) - stint.stopwatch.seconds : Number.POSITIVE_INFINITY;
+    await withDeadline({ ms: seconds * 1000, what: 'the last calls' }, () => gateway.settle()).catch(() => {
+      stint.cutOff();
+      return gateway.settle();
+    });
   }
   if (end.kind === 'error') throw end.error;
 
