@@ -1,10 +1,9 @@
 import { expect, test } from 'vitest';
 import { experimentEnded, tasksOn, usage } from '../support/experiments.ts';
 import { bash, finish } from '../support/scripts.ts';
-import { serviceForFile } from '../support/service.ts';
-import { answer, shown } from './profiles.ts';
+import { answer, patientService, shown } from './profiles.ts';
 
-const service = serviceForFile();
+const service = patientService();
 
 test('an experiment of the reference agent against agent pi ends in a report', async () => {
   // As Pi, the model fails the second task.

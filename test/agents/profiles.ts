@@ -1,7 +1,7 @@
 import type { CliName } from '../../core/agents/clis.ts';
 import type { Script, ScriptedReply, ScriptedRequest } from '../../infra/scripted-model.ts';
 import { call } from '../support/scripts.ts';
-import type { TestService } from '../support/service.ts';
+import { serviceForFile, type TestService } from '../support/service.ts';
 
 /** What a scripted model must know, to drive one CLI. */
 export interface Profile {
@@ -25,6 +25,9 @@ export const codex: Profile = {
 };
 
 export const profiles = [pi, claudeCode, codex];
+
+/** A CLI's first run installs it, and on Docker copies it into the engine. */
+export const patientService = (env = {}): TestService => Object.assign(serviceForFile(env), { runMs: 290_000 });
 
 export const answer = { text: 'That is all.' };
 

@@ -3,14 +3,14 @@ import { describe, expect, test } from 'vitest';
 import { clis } from '../../core/agents/clis.ts';
 import { backends, fixture } from '../support/home.ts';
 import { atFirst, held, linesCheck, toolResults, turns } from '../support/scripts.ts';
-import { serviceForFile, until } from '../support/service.ts';
-import { answer, cast, profiles, shown, timesIn } from './profiles.ts';
+import { until } from '../support/service.ts';
+import { answer, cast, patientService, profiles, shown, timesIn } from './profiles.ts';
 
 const solution = readFileSync(`${fixture('ledger')}/solution/solve.sh`, 'base64');
 const usage = { input: 1000, cached: 600, output: 50 };
 
 describe.each(backends)('on $name', ({ env }) => {
-  const service = serviceForFile(env);
+  const service = patientService(env);
 
   describe.each(profiles)('agent $name', (profile) => {
     const { name, shell } = profile;
@@ -20,10 +20,7 @@ describe.each(backends)('on $name', ({ env }) => {
       const replies = [shell('cat ledger.js /proc/net/route'), shell(`echo ${solution} | base64 -d | bash`), answer];
       const script = turns(...replies.map((reply) => ({ ...reply, reasoning: 'Thinking.', usage })));
       const { spec, requests } = await cast(service, { ...profile, wire }, script);
-      const run = await service.ended(
-        await service.submit({ ...spec, task: await service.upload(fixture('ledger')) }),
-        300_000,
-      );
+      const run = await service.run({ ...spec, task: await service.upload(fixture('ledger')) });
 
       expect(run).toMatchObject({ state: 'finished', stopReason: 'done', score: { percent: 100 } });
       expect(run.usage).toMatchObject({ turns: 3, inputTokens: 3000, cachedTokens: 1800, outputTokens: 150 });

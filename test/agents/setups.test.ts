@@ -5,8 +5,8 @@ import { afterAll, describe, expect, test } from 'vitest';
 import type { CliName } from '../../core/agents/clis.ts';
 import type { ScriptedRequest } from '../../infra/scripted-model.ts';
 import { held, toolResults, turns } from '../support/scripts.ts';
-import { serviceForFile, until } from '../support/service.ts';
-import { answer, cast, claudeCode, codex, pi, profiles, shown, timesIn } from './profiles.ts';
+import { until } from '../support/service.ts';
+import { answer, cast, claudeCode, codex, patientService, pi, profiles, shown, timesIn } from './profiles.ts';
 
 const leak = 'from-the-workers-home';
 const servers = { [leak]: { command: 'cat' } };
@@ -28,7 +28,7 @@ for (const [path, text] of Object.entries(workersFiles)) {
 }
 afterAll(() => rmSync(home, { recursive: true }));
 
-const service = serviceForFile({
+const service = patientService({
   HOME: home,
   npm_config_userconfig: process.env.npm_config_userconfig ?? join(process.env.HOME, '.npmrc'),
   CLAUDE_CONFIG_DIR: join(home, '.claude'),

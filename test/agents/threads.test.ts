@@ -2,10 +2,9 @@ import { describe, expect, test } from 'vitest';
 import { clis } from '../../core/agents/clis.ts';
 import { places } from '../../core/agents/platform.ts';
 import { atFirst, call, fileCheck, toolResults, turns, userMessages } from '../support/scripts.ts';
-import { serviceForFile } from '../support/service.ts';
-import { answer, cast, claudeCode, codex, profiles, shown } from './profiles.ts';
+import { answer, cast, claudeCode, codex, patientService, profiles, shown } from './profiles.ts';
 
-const service = serviceForFile();
+const service = patientService();
 
 const threadsOf = async (id: string): Promise<string[]> =>
   (await service.events(id, 'reply')).map(({ exchange }) => exchange.thread);
@@ -49,7 +48,7 @@ const order = 'Be the helper.';
 test.each([
   { ...claudeCode, delegate: call('Agent', { description: 'Help', prompt: order }) },
   { ...codex, delegate: call('spawn_agent', { message: order }) },
-])("agent $name's subagent is metered, in a thread of its own", async ({ delegate, ...profile }) => {
+])('agent $name has a subagent that is metered, in a thread of its own', async ({ delegate, ...profile }) => {
   const { shell } = profile;
   const main = turns(delegate, shell('until [ -e helped ]; do sleep 0.1; done; sleep 2'), answer, answer);
   const helper = turns(shell('touch helped'), { text: 'Helped.' });

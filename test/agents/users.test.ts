@@ -1,11 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { backends } from '../support/home.ts';
 import { turns } from '../support/scripts.ts';
-import { serviceForFile } from '../support/service.ts';
-import { answer, cast, profiles } from './profiles.ts';
+import { answer, cast, patientService, profiles } from './profiles.ts';
 
 describe.each(backends.filter(({ name }) => name === 'docker'))('on $name', ({ env }) => {
-  const service = serviceForFile(env);
+  const service = patientService(env);
 
   test.each(profiles)('agent $name works as a user who is not root, and has no home', async (profile) => {
     const { spec } = await cast(service, profile, turns(profile.shell('id -un > who'), answer));

@@ -26,6 +26,8 @@ export class TestService extends Home {
   file: ServiceFile;
   /** All that it has printed. */
   log = '';
+  /** How long a run is waited for. */
+  runMs = 110_000;
   private readonly closers: (() => Promise<unknown>)[] = [];
   private tasks = 0;
 
@@ -104,7 +106,7 @@ export class TestService extends Home {
     return this.ended(await this.submit(spec));
   }
 
-  async ended(id: string, timeout = 110_000) {
+  async ended(id: string, timeout = this.runMs) {
     await vi.waitUntil(async () => (await this.client.run(id)).endedAt, { timeout, interval: 100 });
     return this.client.run(id);
   }
