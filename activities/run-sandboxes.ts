@@ -4,7 +4,7 @@ import { mustRestart } from '../core/restart.ts';
 import { sandboxHistoryOf } from '../core/sandbox-history.ts';
 import { FatalError, RestartError, type StepContext } from './context.ts';
 import { nameOf, type OpenSandbox, openSandbox, type Purpose, removeSandbox } from './open-sandbox.ts';
-import { SandboxBrokenError, SandboxLostError } from './sandbox/backend.ts';
+import { imagesSuffix, SandboxBrokenError, SandboxLostError } from './sandbox/backend.ts';
 
 export type Survival<T> = { died: null; value: T } | { died: NewEvent<'sandbox_lost'>; value?: never };
 
@@ -75,5 +75,9 @@ export async function removeSandboxes(context: StepContext, { except }: { except
   const kept = except && nameOf(run, except, sandboxHistoryOf(run.events, except).generation);
   const backend = await context.backend(run.definition.provenance.backend);
   const own = (await backend.list()).filter(({ runId, name }) => runId === run.id && name !== kept);
-  await Promise.all(own.map(({ name }) => removeSandbox(context, name)));
+  // The engine keeps an image for as long as a container runs it.
+  for (const ofImages of [false, true]) {
+    const names = own.map(({ name }) => name).filter((name) => name.endsWith(imagesSuffix) === ofImages);
+    await Promise.all(names.map((name) => removeSandbox(context, name)));
+  }
 }

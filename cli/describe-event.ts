@@ -91,6 +91,10 @@ export function describeEvent(event: RunEvent): string {
       return `${event.error.source} failed: ${event.error.message}`;
     case 'flagged':
       return `flagged: ${event.flags.map(({ path, detail }) => path ?? detail).join(', ')}`;
+    case 'stack_starting':
+      return "building and starting the submission's stack";
+    case 'stack':
+      return `the submission's stack: ${event.failure?.detail ?? event.unready ?? 'started'}`;
     case 'check':
       return `check ${event.check.id}: ${event.check.status}`;
     case 'snapshot_check':

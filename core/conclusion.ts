@@ -16,7 +16,9 @@ export function conclusionOf(
   const { checks: declared } = task;
   const { error, snapshots } = status;
   const failure = events.findLast((event) => event.type === 'failed');
-  const gradingBegan = sandboxHistoryOf(events, gradingSandbox(task)).generation > 0;
+  const gradingBegan =
+    sandboxHistoryOf(events, gradingSandbox(task)).generation > 0 ||
+    events.some(({ type }) => type === 'stack_starting' || type === 'stack');
   const records = [...status.checks];
   for (const check of inNeedsOrder(declared)) {
     if (!failure || records.some(({ id }) => id === check.id)) continue;

@@ -25,5 +25,8 @@ function endsSoundWork(event: RunEvent): boolean {
 
 function isKept(event: RunEvent): boolean {
   if (event.type === 'check' || event.type === 'snapshot_check') return isMeasured(event.check.status);
-  return event.type !== 'intervention' && (workEvents.has(event.type) || ['collected', 'flagged'].includes(event.type));
+  return (
+    event.type !== 'intervention' &&
+    (workEvents.has(event.type) || ['collected', 'flagged', 'stack'].includes(event.type))
+  );
 }

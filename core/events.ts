@@ -8,6 +8,7 @@ import { lessonSchema } from './harness/lessons.ts';
 import { planSchema } from './harness/plan.ts';
 import { verdictSchema } from './judge/verdict.ts';
 import { scoreSchema } from './score.ts';
+import { httpExchangeSchema, stackOutcomeSchema } from './stack/outcome.ts';
 import { meteringSchema } from './usage.ts';
 
 export const phaseSchema = z.enum(['plan', 'dispatch', 'rescue', 'oracle', 'score']);
@@ -75,7 +76,9 @@ const ofCheck = {
     .optional()
     .describe("Each test's worst outcome, by an id that `require` and the two lists accept"),
   rewards: z.record(z.string(), z.number()).optional().describe('Every number in the reward file'),
+  exchanges: z.array(httpExchangeSchema).optional().describe('What its scenario sent and got'),
 };
+const ofStack = { snapshot: z.string().nullable().describe("Null for the run's last") };
 const saved = z.string().optional().describe("A snapshot of a CLI's session files, which it can resume from");
 const cutOff = z.number().optional().describe('Spent on a model call that the budget cut off');
 
@@ -251,6 +254,12 @@ export const runEventSchema = z
     }),
     event('failed', 'Infrastructure failed for good', { error: runErrorSchema }),
     event('flagged', 'The oracle undid or caught something in the submission', { flags: z.array(flagSchema) }),
+    event('stack_starting', "The submission's own Compose stack is to be built and started", ofStack),
+    event('stack', 'That stack is up, or has failed', {
+      ...ofStack,
+      seed: z.string().describe("What the scenarios' inputs are drawn from"),
+      ...stackOutcomeSchema.shape,
+    }),
     event('check', 'A check has its verdict', ofCheck),
     event('snapshot_check', 'A check has its verdict on an earlier snapshot', { snapshot: z.string(), ...ofCheck }),
     event('ended', 'The last event of every run', {

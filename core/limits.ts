@@ -23,6 +23,15 @@ export const limits = {
   editBytes: 4 * MiB,
   /** A test report or a reward file. */
   reportBytes: 16 * MiB,
+  /** A submission's own Compose stack, and the source-only copy that it is built from. */
+  stackServices: 16,
+  stackNetworks: 4,
+  stackMounts: 64,
+  stackSourceBytes: 128 * MiB,
+  /** One scenario of an `http` check: its requests, all their bodies both ways, and the time for each. */
+  scenarioRequests: 1000,
+  scenarioBytes: MiB,
+  requestSeconds: 20,
   /** A workspace, without its ignored paths. */
   snapshotBytes: 512 * MiB,
   snapshotFiles: 100_000,

@@ -211,6 +211,7 @@ function changesFrom(status: RunStatus, event: RunEvent): Partial<RunStatus> {
     case 'collected':
     case 'step_failed':
     case 'smoke':
+    case 'stack':
     case 'snapshot_check':
       return { waiting: null };
     case 'ended': {
@@ -225,6 +226,7 @@ function changesFrom(status: RunStatus, event: RunEvent): Partial<RunStatus> {
     case 'tool_running':
     case 'refused':
     case 'halted':
+    case 'stack_starting':
       return {};
   }
 }

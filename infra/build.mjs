@@ -15,6 +15,7 @@ const dayMs = 24 * 60 * 60 * 1000;
 const parts = {
   database: () => bundle({ 'database-server': 'infra/embedded/database-server.ts' }),
   inspector: () => bundle({ inspector: 'activities/inspection/inspector-process.ts' }),
+  probe: () => bundle({ probe: 'activities/oracle/stack/probe-process.ts' }),
   relay: () => bundle({ relay: 'activities/gateway/relay-process.ts' }),
   workflows: bundleWorkflows,
   commands: () => bundle({ proctor: 'cli/main.ts', bench: 'bench/main.ts' }),

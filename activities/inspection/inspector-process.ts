@@ -1,8 +1,11 @@
 /** The process that `inspector.ts` starts. It answers one question at a time, and ends when its parent lets go. */
 import { messageOf } from '../../core/errors.ts';
 import { compileSchema, shortfallOf } from '../../core/matching/documents.ts';
+import { problemOfContract } from '../../core/openapi/contract.ts';
+import { judgeExchanges } from '../../core/openapi/judge-exchanges.ts';
 import { match } from './match.ts';
 import { mutationSites, parsesWith } from './mutation-sites.ts';
+import { planStack } from './plan-stack.ts';
 import { problemOfPattern } from './syntax-tree.ts';
 
 function problemOfSchema(schema: object): string | null {
@@ -14,7 +17,17 @@ function problemOfSchema(schema: object): string | null {
   }
 }
 
-const operations = { match, shortfallOf, mutationSites, parsesWith, problemOfPattern, problemOfSchema };
+const operations = {
+  match,
+  shortfallOf,
+  mutationSites,
+  parsesWith,
+  problemOfPattern,
+  problemOfSchema,
+  planStack,
+  problemOfContract,
+  judgeExchanges,
+};
 
 export type Operations = typeof operations;
 export type Question = { name: keyof Operations; args: unknown[] };

@@ -11,8 +11,12 @@ const processorSeconds = 10;
 
 type Doubt = (ask: Ask) => Promise<string | null>;
 
-/** Refuses what a table's schema cannot see: a syntax pattern or JSON Schema that is wrong, or a path that is ignored. */
-export async function vetChecks({ checks, ignore }: Pick<Task, 'checks' | 'ignore'>, source: string): Promise<void> {
+/** Refuses what a table's schema cannot see: a syntax pattern, schema or contract that is wrong, or a path that is ignored. */
+export async function vetChecks(
+  { checks, ignore }: Pick<Task, 'checks' | 'ignore'>,
+  source: string,
+  readHidden: (path: string) => string,
+): Promise<void> {
   const isIgnored = globMatcher(ignore);
   for (const check of checks) {
     const ignored = globsOf(check).find(isIgnored);
@@ -23,7 +27,7 @@ export async function vetChecks({ checks, ignore }: Pick<Task, 'checks' | 'ignor
     );
   }
 
-  const doubts = checks.flatMap((check) => doubtsOf(check).map((doubt) => ({ id: check.id, doubt })));
+  const doubts = checks.flatMap((check) => doubtsOf(check, readHidden).map((doubt) => ({ id: check.id, doubt })));
   if (doubts.length === 0) return;
   await withInspector(processorSeconds, async (ask) => {
     for (const { id, doubt } of doubts) {
@@ -38,10 +42,20 @@ export async function vetChecks({ checks, ignore }: Pick<Task, 'checks' | 'ignor
 
 function globsOf(check: CheckDefinition): string[] {
   if (check.kind === 'files') return [...check.require.flatMap(({ path }) => path), ...check.forbid];
+  if (check.kind === 'openapi') return check.document ?? [];
   return check.kind === 'pattern' || check.kind === 'mutation' ? check.paths : [];
 }
 
-function doubtsOf(check: CheckDefinition): Doubt[] {
+function doubtsOf(check: CheckDefinition, readHidden: (path: string) => string): Doubt[] {
+  if (check.kind === 'openapi') {
+    const path = `tests/${check.contract}`;
+    return [
+      async (ask) => {
+        const problem = await ask(path, 'problemOfContract', readHidden(path));
+        return problem && `${quote(path)} ${problem}`;
+      },
+    ];
+  }
   if (check.kind === 'files') {
     return check.require.flatMap(({ schema }, index): Doubt[] => {
       if (!schema) return [];

@@ -2,6 +2,7 @@ import type { CheckRecord, CheckStatus, Flag, TestOutcome } from '../../core/che
 import type { CheckDefinition, CheckOf } from '../../core/checks/check-definition.ts';
 import { hashOf } from '../../core/fingerprint.ts';
 import { formatBytes, limits } from '../../core/limits.ts';
+import type { HttpExchange } from '../../core/stack/outcome.ts';
 import { type Job, type JobResult, outputText } from '../sandbox/job.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { Submission } from './submission.ts';
@@ -18,6 +19,7 @@ export interface Verdict {
   cases?: [id: string, outcome: TestOutcome][];
   rewards?: Record<string, number>;
   flags?: Flag[];
+  exchanges?: HttpExchange[];
 }
 
 /** A check kind is one function of this shape, in one file of `kinds/`. */

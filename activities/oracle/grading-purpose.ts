@@ -19,7 +19,7 @@ export function gradingPurpose(run: OpenRun, graded: Graded): Purpose {
   return { ...own, snapshot, folders, tree: () => defendedTree(run, graded.snapshot) };
 }
 
-async function defendedTree(run: OpenRun, snapshot: string | undefined): Promise<Tree> {
+export async function defendedTree(run: OpenRun, snapshot: string | undefined): Promise<Tree> {
   const { tree, flags } = await defend(run, snapshot);
   if (flags.length > 0 && !snapshot) await run.log.append([{ type: 'flagged', flags }], { key: 'flags' });
   return tree;

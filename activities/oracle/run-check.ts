@@ -1,5 +1,5 @@
-import type { CheckDefinition } from '../../core/checks/check-definition.ts';
 import { needsDocker } from '../../core/checks/common.ts';
+import { usesStack } from '../../core/checks/stack.ts';
 import type { NewEvent } from '../../core/events.ts';
 import { subtree } from '../../core/file-tree.ts';
 import { hashOf } from '../../core/fingerprint.ts';
@@ -20,8 +20,9 @@ import { defend } from './defences.ts';
 import { Grader, type Verdict } from './grader.ts';
 import { gradingPurpose } from './grading-purpose.ts';
 import { installHiddenFiles } from './hidden-files.ts';
-import { grade } from './kinds/index.ts';
+import { grade, type SandboxCheck } from './kinds/index.ts';
 import { unlessSidecarIsLost } from './lost-sidecar.ts';
+import { gradeOnStack, removeStackIfDone } from './stack/grade-on-stack.ts';
 import { Submission } from './submission.ts';
 
 /** Runs one check in a grading sandbox. Its first verdict stands, so a retry is never a second chance. */
@@ -41,6 +42,13 @@ export async function runCheck(context: StepContext, { check: id, snapshot }: Ch
     return record({ check: recordFor(check, 'SKIPPED', 'it needs Docker'), output: '' });
   const unmet = unmetNeed(check, recordsOf(log.events, snapshot)) ?? unreachedStep(context.run, check);
   if (unmet) return record({ check: unmet, output: '' });
+
+  if (usesStack(check)) {
+    const { status, detail, output = '', exchanges } = await gradeOnStack(context, check, snapshot);
+    await record({ check: recordFor(check, status, detail), output: clip(output, limits.outputKeptBytes), exchanges });
+    await removeStackIfDone(context, snapshot);
+    return done(null);
+  }
 
   const graded = { snapshot, step: check.step };
   if (check.step !== undefined) await collectArtifacts(context, graded);
@@ -63,7 +71,7 @@ export async function runCheck(context: StepContext, { check: id, snapshot }: Ch
 async function gradeAfterEarlier(
   context: StepContext,
   open: OpenSandbox,
-  check: CheckDefinition,
+  check: SandboxCheck,
   snapshot: string | undefined,
 ): Promise<Verdict> {
   const { task, events } = context.run;
@@ -76,7 +84,8 @@ async function gradeAfterEarlier(
     snapshot,
   )) {
     const earlier = task.checks.find((candidate) => candidate.id === id);
-    if (earlier && earlier.step === check.step && status === 'PASS') await gradeIn(context, open, earlier, snapshot);
+    if (!earlier || usesStack(earlier)) continue;
+    if (earlier.step === check.step && status === 'PASS') await gradeIn(context, open, earlier, snapshot);
   }
   return gradeIn(context, open, check, snapshot);
 }
@@ -84,7 +93,7 @@ async function gradeAfterEarlier(
 async function gradeIn(
   context: StepContext,
   open: OpenSandbox,
-  check: CheckDefinition,
+  check: SandboxCheck,
   snapshot: string | undefined,
 ): Promise<Verdict> {
   const { run, signal } = context;
@@ -107,7 +116,7 @@ async function gradeIn(
 async function layTests(
   { run, signal }: StepContext,
   { held }: OpenSandbox,
-  check: CheckDefinition,
+  check: SandboxCheck,
   job: string,
 ): Promise<void> {
   const { mode, tests } = verifierOf(run.task, check.step);

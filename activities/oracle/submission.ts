@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { posix } from 'node:path';
+import type { TreeEntry } from '../../core/file-tree.ts';
 import { globMatcher } from '../../core/globs.ts';
 import { formatBytes } from '../../core/limits.ts';
 import { reachesInto, wholePathMatcher } from '../../core/matching/paths.ts';
@@ -27,6 +28,26 @@ export class Submission {
     private readonly loadTree: () => Promise<Tree>,
     private readonly ignore: string[],
   ) {}
+
+  /** Every file, folder and link, sorted by path. */
+  all(): Promise<Submitted[]> {
+    return this.#listed([]);
+  }
+
+  /** The entries with their content. */
+  async copyOf(entries: readonly Submitted[]): Promise<TreeEntry[]> {
+    const blobs = [...new Set(entries.flatMap((entry) => (entry.kind === 'folder' ? [] : entry.blob)))];
+    const contents = await this.store.readBlobs(blobs);
+    const byBlob = new Map(blobs.map((blob, index) => [blob, contents[index] as Buffer]));
+    return entries.map((entry): TreeEntry => {
+      const { path } = entry;
+      if (entry.kind === 'folder') return { kind: 'folder', path, mode: entry.mode };
+      const content = byBlob.get(entry.blob) as Buffer;
+      return entry.kind === 'link'
+        ? { kind: 'link', path, target: String(content) }
+        : { kind: 'file', path, mode: entry.mode, content };
+    });
+  }
 
   /** The files, folders and links that match, sorted by path. */
   async entries(globs: readonly string[], exclude: readonly string[]): Promise<Submitted[]> {

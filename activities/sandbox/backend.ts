@@ -1,6 +1,7 @@
 import type { Readable, Writable } from 'node:stream';
 import type { ImageNames } from '../../core/dockerfile.ts';
 import type { TreeEntry } from '../../core/file-tree.ts';
+import type { ServiceState } from '../../core/stack/outcome.ts';
 import type { Stack } from './stack.ts';
 
 export interface SandboxSpec {
@@ -59,7 +60,32 @@ export interface Build {
   images?: ImageNames;
   /** Whether its commands have a network. By default they do. */
   network?: boolean;
+  labels?: Record<string, string>;
   seconds: number;
+}
+
+/** How a build went, with the end of its log. */
+export type Built = { log: string } & ({ image: Image } | { failure: string });
+
+/** Ends the name of a sandbox that is only the owner of a submitted stack's images. */
+export const imagesSuffix = '-images';
+
+/** The name by which a sandbox reaches the service of a submitted stack that it is to call. */
+export const stackHost = 'proctor-stack';
+
+/**
+ * Services that nobody has vouched for, as parts of a sandbox, with which they are removed. They have no way out. What
+ * they bring on themselves is a failure or an `InputError`, and what the engine fails at by itself is thrown as usual.
+ */
+export interface SubmittedStack {
+  /** Builds each content once for the sandbox, which need not exist. */
+  build(build: Build, signal: AbortSignal): Promise<Built>;
+  /** Starts nothing. `memoryMb` is the most for each service, and the sandbox joins the network of the one `called`. */
+  create(stack: Stack, settings: { memoryMb: number; called: string | undefined }): Promise<void>;
+  start(service: string): Promise<void>;
+  stateOf(service: string): Promise<ServiceState>;
+  /** The end of its log, and of its last health check if that failed. */
+  outputOf(service: string): Promise<string>;
 }
 
 export interface TreeRequest {
@@ -102,6 +128,7 @@ export interface Backend {
   findImage(id: string): Promise<Image | null>;
   /** Builds each content once. A build that fails or takes too long is an `InputError`. */
   buildImage(build: Build): Promise<Image>;
+  submittedStack(name: string, runId: string): SubmittedStack;
   /** Stops the sandbox, keeps its files as an image under a hexadecimal key, and removes it. */
   save(name: string, key: string): Promise<Image>;
   findSaved(key: string): Promise<Image | null>;

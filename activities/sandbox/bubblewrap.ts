@@ -80,6 +80,10 @@ class BubblewrapBackend implements Backend {
     return false;
   }
 
+  submittedStack(): never {
+    throw needsDocker("run a submission's Compose file");
+  }
+
   async buildImage(): Promise<Image> {
     throw needsDocker('build a Dockerfile');
   }

@@ -1,25 +1,29 @@
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import { Readable } from 'node:stream';
-import dockerignore from '@balena/dockerignore';
 import type Docker from 'dockerode';
 import { imagesIn, otherNameOf, withImages } from '../../core/dockerfile.ts';
 import { InputError, UnavailableError } from '../../core/errors.ts';
 import type { TreeEntry } from '../../core/file-tree.ts';
+import { formatBytes, limits } from '../../core/limits.ts';
 import { quote } from '../../core/parse.ts';
 import { DeadlineError } from '../awake-clock.ts';
-import type { Build, Image } from './backend.ts';
+import type { Build, Built, Image } from './backend.ts';
 import { type Engine, EngineError, fullDisk, imageLabel } from './docker-engine.ts';
+import { ignoreMatcher } from './docker-ignore.ts';
 import { findImage, type Progress } from './docker-images.ts';
 import { endOf } from './docker-streams.ts';
 import { contentAt } from './paths.ts';
 import { treeArchive } from './tar-archive.ts';
 
-interface Recipe {
+export interface Recipe {
   /** Holds a hash of everything else but the time allowed. */
   name: string;
   archive: Buffer;
-  options: Pick<Docker.ImageBuildOptions, 'dockerfile' | 'buildargs' | 'target' | 'platform' | 'networkmode'>;
+  options: Pick<
+    Docker.ImageBuildOptions,
+    'dockerfile' | 'buildargs' | 'target' | 'platform' | 'networkmode' | 'labels'
+  >;
   seconds: number;
   hasHeredoc: boolean;
 }
@@ -52,23 +56,22 @@ export function basesOf(build: Build): string[] {
 
 /** A stand-in is often made again under its old name, so the ids of the `bases` are part of the recipe. */
 export function recipeOf(build: Build, bases: (string | undefined)[] = []): Recipe {
-  const { context, args = {}, images = {}, network = true, target, platform, seconds } = build;
+  const { context, args = {}, images = {}, network = true, labels, target, platform, seconds } = build;
   const { path: dockerfile, text } = dockerfileOf(build);
-  const ignored = dockerignore
-    .default({ ignorecase: false })
-    .add(textAt(`${dockerfile}.dockerignore`, context) ?? textAt('.dockerignore', context) ?? '');
+  const isIgnored = ignoreMatcher(
+    textAt(`${dockerfile}.dockerignore`, context) ?? textAt('.dockerignore', context) ?? '',
+  );
   const rewritten = (entry: TreeEntry): TreeEntry =>
     entry.path === dockerfile && bases.length > 0
       ? { kind: 'file', path: dockerfile, mode: 0o644, content: Buffer.from(withImages(text, args, images)) }
       : entry;
-  const archive = treeArchive(
-    context.filter(({ path }) => path === dockerfile || !ignored.ignores(path)).map(rewritten),
-  );
+  const archive = treeArchive(context.filter(({ path }) => path === dockerfile || !isIgnored(path)).map(rewritten));
   const options = {
     dockerfile,
     buildargs: Object.fromEntries(Object.entries(args).sort()),
     ...(target && { target }),
     ...(platform && { platform }),
+    ...(labels && { labels }),
     ...(!network && { networkmode: 'none' }),
   };
   const hash = createHash('sha256')
@@ -94,11 +97,20 @@ function textAt(path: string, context: Build['context']): string | undefined {
 
 /** The recipe's image, built with BuildKit if the engine does not have it. */
 export async function buildImage(engine: Engine, recipe: Recipe, progress?: Progress): Promise<Image> {
-  const { name, archive, options, seconds } = recipe;
+  const { name } = recipe;
   const present = await findImage(engine, name);
   if (present) return present;
   progress?.(`Asking Docker to build the image ${name}. This happens once, and can take minutes.`);
+  const built = await attemptBuild(engine, recipe);
+  if ('failure' in built) throw explain(recipe, built.failure, built.log);
+  return built.image;
+}
 
+/** Gives a failure as the engine words it, and blames nobody. */
+export async function attemptBuild(engine: Engine, recipe: Recipe, signal?: AbortSignal): Promise<Built> {
+  const { name, archive, options, seconds } = recipe;
+  const flooded = new AbortController();
+  let printed = 0;
   let log = '';
   let failure: string | undefined;
   const hear = ({ stream = '', error }: BuildEvent): void => {
@@ -106,9 +118,13 @@ export async function buildImage(engine: Engine, recipe: Recipe, progress?: Prog
     const text = /^[A-Za-z0-9+/]+=*\n$/.test(stream) ? Buffer.from(stream, 'base64').toString() : stream;
     log = endOf(log + text, logCharactersKept);
     failure ??= error;
+    // Dockerode keeps every event until the build ends.
+    printed += text.length;
+    if (printed > limits.outputBytes) flooded.abort();
   };
-  const build = async (docker: Docker, abortSignal: AbortSignal): Promise<void> => {
-    const settings = { ...options, t: name, labels: { [imageLabel]: 'built' }, forcerm: true, abortSignal };
+  const build = async (docker: Docker, deadline: AbortSignal): Promise<void> => {
+    const abortSignal = AbortSignal.any([deadline, flooded.signal, ...(signal ? [signal] : [])]);
+    const settings = { labels: { [imageLabel]: 'built' }, ...options, t: name, forcerm: true, abortSignal };
     const events = await docker.buildImage(Readable.from([archive]), { ...settings, version: '2' });
     // Dockerode closes its BuildKit session on `end` alone, which a build that is cut off never has.
     events.once('close', () => events.emit('end'));
@@ -117,14 +133,17 @@ export async function buildImage(engine: Engine, recipe: Recipe, progress?: Prog
     });
   };
   await engine.call(`build the image ${name}`, build, seconds * 1000).catch((error: EngineError) => {
+    if (flooded.signal.aborted || signal?.aborted) return;
     if (!(error.cause instanceof DeadlineError)) throw error;
     failure = `it took more than its limit of ${seconds} s`;
   });
-  if (failure !== undefined) throw explain(recipe, failure, log.trim());
+  signal?.throwIfAborted();
+  if (flooded.signal.aborted) failure = `it printed more than ${formatBytes(limits.outputBytes)}`;
+  if (failure !== undefined) return { failure, log: log.trim() };
 
   const built = await findImage(engine, name);
   if (!built) throw new UnavailableError(`Docker has no image ${name} after its build; see the engine's log`);
-  return built;
+  return { image: built, log: log.trim() };
 }
 
 function explain({ name, options, hasHeredoc }: Recipe, failure: string, log: string): Error {

@@ -3,7 +3,7 @@ import { mainService } from '../../core/compose/harbor.ts';
 import { InputError } from '../../core/errors.ts';
 import { assertPlainName, type SandboxSpec } from './backend.ts';
 import { Container } from './docker-container.ts';
-import { type Engine, nullOn } from './docker-engine.ts';
+import { type Engine, imageLabel, nullOn } from './docker-engine.ts';
 import { labels, sharedNetwork } from './docker-options.ts';
 
 type Labelled = Pick<SandboxSpec, 'name' | 'runId'>;
@@ -17,7 +17,7 @@ const networkKinds = {
   outside: { Internal: false, Options: { 'com.docker.network.bridge.enable_icc': 'false' } },
 };
 
-/** The containers, networks and volumes of one sandbox. Their labels are the only record of them. */
+/** The containers, networks, volumes and submitted images of one sandbox. Their labels are the only record of them. */
 export class Parts {
   readonly engine: Engine;
   readonly main: Container;
@@ -37,9 +37,16 @@ export class Parts {
 
   /** Every sandbox of which any part is left. */
   static async list(engine: Engine, installation: string): Promise<Labelled[]> {
-    const { containers, networks, volumes } = await find(engine, { [labels.installation]: installation });
+    const wanted = { [labels.installation]: installation };
+    const [{ containers, networks, volumes }, images] = await Promise.all([
+      find(engine, wanted),
+      findImages(engine, wanted),
+    ]);
     const runs = new Map(
-      [...containers, ...networks, ...volumes].map(({ Labels }) => [Labels?.[labels.name], Labels?.[labels.runId]]),
+      [...containers, ...networks, ...volumes, ...images].map(({ Labels }) => [
+        Labels?.[labels.name],
+        Labels?.[labels.runId],
+      ]),
     );
     return [...runs].map(([name = '', runId = '']) => ({ name, runId }));
   }
@@ -54,8 +61,13 @@ export class Parts {
   }
 
   container(service: string): Container {
+    return service === mainService ? this.main : this.sidecar(service);
+  }
+
+  /** Never the sandbox itself, whatever its name. */
+  sidecar(service: string): Container {
     assertPlainName(service);
-    return service === mainService ? this.main : new Container(this.engine, this.nameOf(service), `service ${service}`);
+    return new Container(this.engine, this.nameOf(service), `service ${service}`);
   }
 
   /** A container that should already exist. */
@@ -95,7 +107,10 @@ export class Parts {
   }
 
   async remove(): Promise<void> {
-    const { containers, networks, volumes } = await find(this.engine, this.#identity());
+    const [{ containers, networks, volumes }, images] = await Promise.all([
+      find(this.engine, this.#identity()),
+      findImages(this.engine, this.#identity()),
+    ]);
     await Promise.all(containers.map(({ Id }) => new Container(this.engine, Id, this.main.title).remove()));
     const removeRest = (part: (docker: Docker) => Docker.Network | Docker.Volume): Promise<unknown> =>
       this.engine.call(`remove ${this.main.title}`, (docker) => part(docker).remove()).catch(nullOn(404));
@@ -103,6 +118,12 @@ export class Parts {
       ...networks.map(({ Id }) => removeRest((docker) => docker.getNetwork(Id))),
       ...volumes.map(({ Name }) => removeRest((docker) => docker.getVolume(Name))),
     ]);
+    for (const { Id } of images) {
+      const removal = this.engine.call(`remove an image of ${this.main.title}`, (docker) =>
+        docker.getImage(Id).remove({ force: true, noprune: true }),
+      );
+      await removal.catch(nullOn(404));
+    }
   }
 
   #identity(): Record<string, string> {
@@ -116,8 +137,17 @@ interface Found {
   volumes: Docker.VolumeInspectInfo[];
 }
 
+function findImages(engine: Engine, wanted: Record<string, string>): Promise<Docker.ImageInfo[]> {
+  const filters = filtersFor({ ...wanted, [imageLabel]: 'submitted' });
+  return engine.call('list images', (docker, abortSignal) => docker.listImages({ filters, abortSignal }));
+}
+
+function filtersFor(wanted: Record<string, string>): { label: string[] } {
+  return { label: Object.entries(wanted).map((pair) => pair.join('=')) };
+}
+
 function find(engine: Engine, wanted: Record<string, string>): Promise<Found> {
-  const filters = { label: Object.entries(wanted).map((pair) => pair.join('=')) };
+  const filters = filtersFor(wanted);
   return engine.call('list sandboxes', async (docker, abortSignal) => {
     const [containers, networks, { Volumes }] = await Promise.all([
       docker.listContainers({ all: true, filters, abortSignal }),

@@ -11,9 +11,10 @@ import type {
   SandboxSpec,
   ServiceCommand,
   Shell,
+  SubmittedStack,
   TreeRequest,
 } from './backend.ts';
-import { basesOf, buildImage, recipeOf } from './docker-build.ts';
+import { basesOf, buildImage, type Recipe, recipeOf } from './docker-build.ts';
 import { createSandbox } from './docker-create.ts';
 import { Engine } from './docker-engine.ts';
 import { builtImage, findImage, type Progress, pulledImage } from './docker-images.ts';
@@ -21,6 +22,7 @@ import { MountVolumes } from './docker-mounts.ts';
 import { labels } from './docker-options.ts';
 import { Parts } from './docker-parts.ts';
 import { commit, savedName } from './docker-save.ts';
+import { DockerSubmittedStack } from './docker-submitted-stack.ts';
 import { admitGuest } from './docker-users.ts';
 
 export interface DockerOptions {
@@ -87,15 +89,23 @@ class DockerBackend implements Backend {
     return findImage(this.#engine, id);
   }
 
-  async buildImage(given: Build): Promise<Image> {
+  async buildImage(build: Build): Promise<Image> {
+    const recipe = await this.#recipeOf(build);
+    return this.#shared(recipe.name, () => buildImage(this.#engine, recipe, this.#options.progress));
+  }
+
+  submittedStack(name: string, runId: string): SubmittedStack {
+    return new DockerSubmittedStack(this.#parts(name), runId, (build) => this.#recipeOf(build));
+  }
+
+  async #recipeOf(given: Build): Promise<Recipe> {
     // The first of two entries for one image counts.
     const build = { ...given, images: { ...given.images, ...this.#substitutes, ...given.images } };
     const bases = await Promise.all(basesOf(build).map((name) => this.findImage(name)));
-    const recipe = recipeOf(
+    return recipeOf(
       build,
       bases.map((image) => image?.id),
     );
-    return this.#shared(recipe.name, () => buildImage(this.#engine, recipe, this.#options.progress));
   }
 
   async save(name: string, key: string): Promise<Image> {

@@ -42,7 +42,7 @@ export interface PreparedStack {
 }
 
 /** Where a Dockerfile goes that is not in its own context. */
-const addedDockerfile = '.proctor.Dockerfile';
+export const addedDockerfile = '.proctor.Dockerfile';
 
 /** Gives a Compose file its variables, and builds or pulls its images. */
 export async function prepareStack(backend: Backend, request: StackRequest): Promise<PreparedStack> {
@@ -117,7 +117,7 @@ function contextOf(
   };
 }
 
-function environmentOf(service: Service, files: readonly TreeEntry[], lookup: Lookup): Record<string, string> {
+export function environmentOf(service: Service, files: readonly TreeEntry[], lookup: Lookup): Record<string, string> {
   const env: Record<string, string> = {};
   for (const { path, required } of service.env_file) {
     const content = contentAt(path, files);
@@ -129,7 +129,7 @@ function environmentOf(service: Service, files: readonly TreeEntry[], lookup: Lo
   return { ...env, ...valuesOf(service.environment, lookup) };
 }
 
-function checkMounts({ volumes, tmpfs }: Service, files: readonly TreeEntry[]): void {
+export function checkMounts({ volumes, tmpfs }: Service, files: readonly TreeEntry[]): void {
   for (const { source, target } of volumes.filter((mount) => mount.kind === 'files')) {
     const way = [...ancestorsOf(source), source];
     if (files.some(({ kind, path }) => kind === 'link' && way.includes(path))) {

@@ -40,7 +40,7 @@ export async function readTaskArchive(
   const settings = parseTaskFile(readText(tree, 'task.toml', source), `${source}/task.toml`, others);
   const instruction = settings.steps[0]?.instruction ?? others.instruction('instruction.md');
   checkLayout(tree, settings, source);
-  await vetChecks(settings, `${source}/task.toml`);
+  await vetChecks(settings, `${source}/task.toml`, (path) => readText(tree, path, source));
 
   const name = nameOf(settings.name ?? folder.name ?? options.name, source);
   const files = [...tree.values()];

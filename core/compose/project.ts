@@ -26,15 +26,18 @@ const projectSchema = z.strictObject({
 
 /** A Compose file whose variables have been replaced, and whose names all lead somewhere. */
 export interface Project {
-  /** Each comes after those that it depends on. `main` is always among them. */
+  /** Each comes after those that it depends on. A task's always include `main`. */
   services: Map<string, Service>;
   /** The networks that never lead outside. */
   internal: Set<string>;
 }
 
-export function parseProject(document: Record<string, unknown>, source: string): Project {
+/** Without a sandbox among its services, `main` is a name like any other. */
+export function parseProject(document: Record<string, unknown>, source: string, { hasSandbox = true } = {}): Project {
   const file = parseInput(projectSchema, withoutRefused(document, source), source);
-  const services = new Map(Object.entries({ [mainService]: serviceSchema.parse({}), ...file.services }));
+  const services = new Map(
+    Object.entries({ ...(hasSandbox && { [mainService]: serviceSchema.parse({}) }), ...file.services }),
+  );
   if (services.size > mostServices) throw new InputError(`${source}: it has more than ${mostServices} services`);
   const declared = {
     services: [...services.keys()],
@@ -42,7 +45,7 @@ export function parseProject(document: Record<string, unknown>, source: string):
     volumes: Object.keys(file.volumes ?? {}),
   };
   for (const [name, service] of services) {
-    const problem = problemOf(name, service) ?? danglingName(service, declared);
+    const problem = problemOf(name, service, hasSandbox) ?? danglingName(service, declared);
     if (problem) throw new InputError(`${source}: ${quote(`services.${name}`)} ${problem}`);
   }
   const internal = new Set(declared.networks.filter((name) => file.networks?.[name]?.internal));
@@ -60,13 +63,14 @@ export function dependenciesOf(service: Service): Record<string, { condition: Co
   return { ...Object.fromEntries(started), ...service.depends_on };
 }
 
-function problemOf(name: string, service: Service): string | undefined {
+function problemOf(name: string, service: Service, hasSandbox: boolean): string | undefined {
   if (service.network_mode && Object.keys(service.networks).length > 0) {
     return 'has both network_mode and networks; remove one';
   }
   const finished = service.depends_on[mainService]?.condition === 'service_completed_successfully';
-  if (finished) return 'waits for main to finish, which it never does; remove that condition';
-  if (name !== mainService) return service.image || service.build ? undefined : 'has neither an image nor a build';
+  if (finished && hasSandbox) return 'waits for main to finish, which it never does; remove that condition';
+  if (name !== mainService || !hasSandbox)
+    return service.image || service.build ? undefined : 'has neither an image nor a build';
   if (service.read_only) return 'has read_only, and the sandbox must be writable; remove it';
   if (networkOwnerOf(service)) return "shares another service's network; give that one network_mode: service:main";
   return undefined;

@@ -11,14 +11,7 @@ const parsers: Record<DocumentFormat, (text: string) => unknown> = {
   json: JSON.parse,
   // A date becomes text, as it is in the other formats.
   toml: (text) => JSON.parse(JSON.stringify(parseToml(text))),
-  yaml(text) {
-    const documents = parseAllDocuments(text, { merge: true, logLevel: 'silent' }).map((document) => {
-      if (document.errors[0]) throw document.errors[0];
-      return document.toJS();
-    });
-    if (documents.length === 0) throw new Error('it holds no document');
-    return documents.length === 1 ? documents[0] : documents;
-  },
+  yaml: parseYaml,
   xml(text) {
     const validity = XMLValidator.validate(text);
     if (validity !== true) throw new Error(`line ${validity.err.line}: ${validity.err.msg}`);
@@ -26,6 +19,15 @@ const parsers: Record<DocumentFormat, (text: string) => unknown> = {
     return new XMLParser(options).parse(text);
   },
 };
+
+export function parseYaml(text: string): unknown {
+  const documents = parseAllDocuments(text, { merge: true, logLevel: 'silent' }).map((document) => {
+    if (document.errors[0]) throw document.errors[0];
+    return document.toJS();
+  });
+  if (documents.length === 0) throw new Error('it holds no document');
+  return documents.length === 1 ? documents[0] : documents;
+}
 
 /** Throws for a schema with an unknown keyword, so that a misspelt one cannot let everything through. */
 export function compileSchema(schema: object): ValidateFunction {

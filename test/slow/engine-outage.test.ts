@@ -1,35 +1,9 @@
-import { once } from 'node:events';
-import { connect, createServer, type Socket } from 'node:net';
-import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
-import { backends } from '../support/home.ts';
+import { expect, test } from 'vitest';
+import { noParts, partsOf } from '../support/engine-parts.ts';
+import { docker, serviceBehindRelay } from '../support/engine-relay.ts';
+import { dockerfile, notesTask, web } from '../support/notes-stack.ts';
 import { bash, held, linesCheck, turns } from '../support/scripts.ts';
-import { TestService, until } from '../support/service.ts';
-
-const docker = backends.find(({ name }) => name === 'docker');
-const engineSocket = (docker?.env.DOCKER_HOST ?? 'unix:///var/run/docker.sock').replace('unix://', '');
-
-/** A service that reaches the real engine through a relay, which the test can cut. */
-async function serviceBehindRelay() {
-  const service = new TestService(docker.env);
-  const path = join(service.scratch, 'engine.sock');
-  const sockets = new Set<Socket>();
-  const relay = createServer({ allowHalfOpen: true }, (client) => {
-    const engine = connect({ path: engineSocket, allowHalfOpen: true });
-    for (const socket of [client, engine]) sockets.add(socket.on('error', () => {}));
-    client.pipe(engine).pipe(client);
-  });
-  const mend = async () => relay.listening || (await once(relay.listen(path), 'listening'));
-  const cut = () => {
-    relay.close();
-    for (const socket of sockets) socket.destroy();
-  };
-  service.env.DOCKER_HOST = `unix://${path}`;
-  await mend();
-  await service.start();
-  onTestFinished(() => mend().then(() => service.dispose().then(cut)));
-  return { service, cut, mend };
-}
+import { until } from '../support/service.ts';
 
 test.runIf(docker)('an engine that goes away under a run with paid turns is waited out', async () => {
   const { service, cut, mend } = await serviceBehindRelay();
@@ -71,5 +45,26 @@ test.runIf(docker)(
     });
     await mend();
     await until(async () => (await service.sandboxes(id)).names.length === 0, 45_000);
+  },
+);
+
+test.runIf(docker)(
+  "an engine that is lost under a submission's build is not its fault",
+  { timeout: 300_000 },
+  async () => {
+    const { service, cut, mend } = await serviceBehindRelay();
+    const task = notesTask({
+      services: { a: { build: { dockerfile: 'sound' } }, web },
+      workspace: { sound: dockerfile, Dockerfile: `${dockerfile}RUN sleep 600` },
+    });
+    const id = await service.submit({ task: await service.task(...task), agent: 'nothing' });
+    await until(async () => (await partsOf(id)).images.length > 0, 90_000);
+
+    cut();
+    const run = await service.ended(id, 150_000);
+
+    expect(run.checks.map(({ status }) => status)).toEqual(Array(4).fill('INFRA'));
+    await mend();
+    await expect.poll(() => partsOf(id), { timeout: 45_000 }).toEqual(noParts);
   },
 );

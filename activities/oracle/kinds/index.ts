@@ -1,6 +1,5 @@
 import type { CheckDefinition } from '../../../core/checks/check-definition.ts';
-import { type StackCheck, usesStack } from '../../../core/checks/stack.ts';
-import { InputError } from '../../../core/errors.ts';
+import type { StackCheck } from '../../../core/checks/stack.ts';
 import { InspectionError } from '../../inspection/inspector.ts';
 import type { Grade, Grader, Verdict } from '../grader.ts';
 import { gradeCommand } from './command.ts';
@@ -10,9 +9,11 @@ import { gradePattern } from './pattern.ts';
 import { gradeReward } from './reward.ts';
 import { gradeTests } from './tests.ts';
 
-type Kind = CheckDefinition['kind'];
+/** The others are graded on the submission's own stack, in `../stack/`. */
+export type SandboxCheck = Exclude<CheckDefinition, StackCheck>;
+type Kind = SandboxCheck['kind'];
 
-const kinds: { [Name in Exclude<Kind, StackCheck['kind']>]: Grade<Name> } = {
+const kinds: { [Name in Kind]: Grade<Name> } = {
   command: gradeCommand,
   tests: gradeTests,
   reward: gradeReward,
@@ -21,8 +22,7 @@ const kinds: { [Name in Exclude<Kind, StackCheck['kind']>]: Grade<Name> } = {
   mutation: gradeMutation,
 };
 
-export async function grade(check: CheckDefinition, grader: Grader): Promise<Verdict> {
-  if (usesStack(check)) throw new InputError(`a ${check.kind} check cannot be graded yet`);
+export async function grade(check: SandboxCheck, grader: Grader): Promise<Verdict> {
   try {
     return await (kinds[check.kind] as Grade<Kind>)(check, grader);
   } catch (error) {

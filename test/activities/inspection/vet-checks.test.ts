@@ -57,7 +57,7 @@ test.each([
   [{ ...mutation, threshold: 80 }, '"threshold" must be at most 1'],
   [{ ...mutation, faults: [{ code: '$A + $B', to: '$A - $C' }] }, '"faults[0].to" has $C, which the pattern lacks'],
 ])('refuses %j', async (table, message) => {
-  const upload = async () => vetChecks({ checks: [checkOf(table)], ignore: ['dist'] }, 'task.toml');
+  const upload = async () => vetChecks({ checks: [checkOf(table)], ignore: ['dist'] }, 'task.toml', () => '');
   await expect(upload()).rejects.toMatchObject({
     name: 'InputError',
     message: expect.stringContaining(`task.toml: check "it": ${message}`),
@@ -68,5 +68,5 @@ test("takes the manual's examples", async () => {
   const examples = [...readFileSync(`${packageRoot}/docs/code-checks.md`, 'utf8').matchAll(/```toml\n(.*?)```/gs)];
   const task = parseTaskFile(examples.map(([, toml]) => toml).join('\n'), 'task.toml');
   expect(task.checks.map(({ kind }) => kind)).toEqual(['files', 'pattern', 'pattern', 'mutation']);
-  await vetChecks(task, 'task.toml');
+  await vetChecks(task, 'task.toml', () => '');
 });
