@@ -2,12 +2,15 @@ import { defineRun } from '../core/define-run.ts';
 import { InputError } from '../core/errors.ts';
 import { type Arm, armsOf } from '../core/experiments/arms.ts';
 import { type Blueprint, checkDesign, type Design, describeArm, requireRoomFor } from '../core/experiments/design.ts';
+import { followUpArm } from '../core/experiments/follow-up.ts';
 import type { ExperimentSpec } from '../core/experiments/spec.ts';
 import { quote } from '../core/parse.ts';
 import { resolveSpec } from '../core/resolve-spec.ts';
 import { runSpecSchema } from '../core/run-spec.ts';
+import { type SomeStudy, type StudyOptions, studyOf } from '../core/studies/studies.ts';
 import type { Task } from '../core/tasks/task.ts';
-import { getTask } from '../db/tasks.ts';
+import { getFolder } from '../db/folders.ts';
+import { getTask, saveTask } from '../db/tasks.ts';
 import { requireAgentFolder } from './require-agent-folder.ts';
 import type { Services } from './services.ts';
 import { chooseModels, newIdentity } from './submit-run.ts';
@@ -27,13 +30,14 @@ export async function planExperiment(
   const arms = armsOf(spec);
   requireRoomFor(new Set(spec.tasks).size, arms.length, spec.repeats);
   const tasks = await findTasks(services, spec.tasks);
-  const blueprints = await drawBlueprints(services, arms, tasks, unsent);
+  const blueprints = await drawBlueprints(services, { arms, study: spec.study }, tasks, unsent);
+  const followUp = blueprints.find(({ arm }) => arm === followUpArm);
   const design: Design = {
     ...options,
     tasks: tasks.map(({ name, digest }) => ({ name, digest })),
     arms: arms.flatMap(({ name, spec }) => {
       const first = blueprints.find(({ arm }) => arm === name);
-      return first ? describeArm(first, spec) : [];
+      return first ? describeArm(first, spec, followUp) : [];
     }),
     concurrency: spec.concurrency ?? (await services.describe()).concurrency,
   };
@@ -53,28 +57,42 @@ export async function findTasks({ db }: Services, names: readonly string[]): Pro
 
 export async function drawBlueprints(
   services: Services,
-  arms: readonly Arm[],
+  { arms, study }: { arms: readonly Arm[]; study?: StudyOptions | undefined },
   tasks: readonly Task[],
   unsent?: readonly string[],
 ): Promise<Blueprint[]> {
+  const names = arms.map(({ name }) => name);
+  if (study) studyOf(study).check(study, names, tasks);
   const blueprints: Blueprint[] = [];
-  for (const arm of arms) {
+  const measures = study && [...studyOf(study).measures];
+  const draw = async (arm: string, given: object, taskFor: (task: Task) => Promise<Task>): Promise<void> => {
     let models: Awaited<ReturnType<typeof chooseModels>> | undefined;
-    for (const task of tasks) {
+    for (const original of tasks) {
       try {
-        const spec = resolveSpec(runSpecSchema.parse({ ...arm.spec, task: task.digest }), task);
+        const task = await taskFor(original);
+        const spec = resolveSpec(runSpecSchema.parse({ ...given, task: task.digest }), task);
         await requireAgentFolder(services, spec.agent, unsent);
         models ??= await chooseModels(services, spec);
         const sandbox = await services.chooseSandbox(task, { agent: spec.agent });
-        blueprints.push({
-          arm: arm.name,
-          definition: defineRun({ ...newIdentity(services), spec, task, ...models, sandbox }),
-        });
+        const definition = defineRun({ ...newIdentity(services), spec, task, ...models, sandbox });
+        blueprints.push({ arm, task: original.digest, definition: { ...definition, measures } });
       } catch (error) {
         if (!(error instanceof InputError)) throw error;
-        throw new InputError(`experiment: arm ${quote(arm.name)}: ${error.message.replace(/^run spec: /, '')}`);
+        const place = arm === followUpArm ? 'study' : `arm ${quote(arm)}`;
+        throw new InputError(`experiment: ${place}: ${error.message.replace(/^run spec: /, '')}`);
       }
     }
-  }
+  };
+
+  for (const { name, spec } of arms) await draw(name, spec, async (task) => task);
+  const followUp = study && studyOf(study).followUp;
+  if (followUp) await draw(followUpArm, followUp.spec(study), (task) => storeTaskOf(services, followUp, task));
   return blueprints;
+}
+
+async function storeTaskOf(services: Services, followUp: NonNullable<SomeStudy['followUp']>, of: Task): Promise<Task> {
+  const folder = followUp.taskFrom(of, await getFolder(services.db, of.digest));
+  const { task, files } = await services.readTaskFiles(folder, of.name);
+  await saveTask(services.db, task, files);
+  return task;
 }

@@ -1,9 +1,7 @@
-import { buildReport } from '../core/analysis/build-report.ts';
-import type { Report } from '../core/analysis/report.ts';
 import { refuseIdleMetric } from '../core/comparison/idle-metric.ts';
-import { analysisOf, observationsOf } from '../core/experiments/analysis.ts';
 import { type Experiment, experimentOf } from '../core/experiments/experiment.ts';
 import type { Reading } from '../core/experiments/reading.ts';
+import { type ExperimentReport, reportOf } from '../core/experiments/report.ts';
 import { chargesOf, listCells, tallyCells } from '../db/cells.ts';
 import { type Database, inOneView } from '../db/database.ts';
 import { getExperiment } from '../db/experiments.ts';
@@ -21,15 +19,18 @@ export function readExperiment(db: Database, idOrName: string): Promise<Experime
   });
 }
 
-export async function reportExperiment(db: Database, idOrName: string, reading: Reading = {}): Promise<Report> {
+export async function reportExperiment(
+  db: Database,
+  idOrName: string,
+  reading: Reading = {},
+): Promise<ExperimentReport> {
   const { record, cells } = await inOneView(db, async (tx) => {
     const record = await getExperiment(tx, idOrName);
     return { record, cells: await listCells(tx, record) };
   });
-  const analysis = analysisOf(record, reading);
   if (reading.metric !== undefined) {
     const scored = cells.flatMap(({ standing, result }) => (standing === 'scored' && result) || []);
     refuseIdleMetric(scored, reading.metric);
   }
-  return buildReport(observationsOf(record, cells, analysis.metric), analysis);
+  return reportOf(record, cells, reading);
 }

@@ -1,7 +1,9 @@
+import { standingSchema } from '../core/analysis/observation.ts';
 import { ConflictError, InputError } from '../core/errors.ts';
 import { isTighter, reachedCap } from '../core/experiments/caps.ts';
 import { type Cell, failedByInfrastructure, isSecondChance } from '../core/experiments/cell.ts';
 import { checkDesign, type Design, requireRoomFor } from '../core/experiments/design.ts';
+import { hasFailedFollowUp, isAtFollowUp } from '../core/experiments/follow-up.ts';
 import { planGrid } from '../core/experiments/grid.ts';
 import { lookAhead, nextMoves } from '../core/experiments/moves.ts';
 import type { Extension, Retry } from '../core/experiments/spec.ts';
@@ -22,23 +24,25 @@ export function retryExperiment({ db }: Services, id: string, { cancelled, afres
       throw new ConflictError(`experiment ${id} was cancelled; to take it up again, add --cancelled`);
     await requireRoomToGoOn(tx, experiment);
 
-    const isWanted = ({ standing, result, open }: Cell): boolean => {
+    const isWanted = (cell: Cell): boolean => {
+      const { standing, result, open } = cell;
       if (result === null || open !== null) return false;
+      if (standing === 'scored') return hasFailedFollowUp(cell);
       // A run that was cancelled with its experiment is stored as pending.
       if (standing === 'pending') return status.halt === 'cancelled';
       return standing === 'cancelled' ? cancelled === true : failedByInfrastructure(result);
     };
-    const cells = (await cellsThatAre(tx, id, ['errored', 'partial', 'cancelled', 'pending'])).filter(isWanted);
+    const cells = (await cellsThatAre(tx, id, standingSchema.options)).filter(isWanted);
     if (cells.length === 0 && status.halt !== 'cancelled')
       throw new ConflictError(
         `experiment ${id} has no run that infrastructure ended${cancelled ? ', or that was cancelled' : ''}`,
       );
     const lost: string[] = [];
     for (const cell of cells) {
-      const retries = cell.retries + Number(cell.standing === 'errored' || cell.standing === 'partial');
+      const retries = cell.retries + Number(cell.standing !== 'cancelled' && cell.standing !== 'pending');
       await saveCell(tx, id, { ...cell, standing: 'pending', retries, retriesLeft: design.retries, afresh });
       const { stateful } = (await getBlueprint(tx, id, cell)).provenance;
-      if (isSecondChance(cell, { afresh, stateful })) lost.push(cell.arm);
+      if (!isAtFollowUp(cell) && isSecondChance(cell, { afresh, stateful })) lost.push(cell.arm);
     }
     const begunAgain = design.arms.flatMap(({ name: arm }) => {
       const before = status.begunAgain?.find((entry) => entry.arm === arm)?.runs ?? 0;
@@ -72,7 +76,7 @@ export async function extendExperiment(
     known.design.repeats + repeats,
   );
   const tasks = await findTasks(services, names);
-  const blueprints = await drawBlueprints(services, known.design.arms, tasks);
+  const blueprints = await drawBlueprints(services, known.design, tasks);
   if (tasks.length > 0) await requireSameArms(services, known);
 
   await withExperiment(services.db, id, async (experiment, tx) => {
@@ -125,7 +129,7 @@ async function requireSameArms(services: Services, { id, design }: ExperimentRec
     services,
     design.tasks.slice(0, 1).map(({ digest }) => digest),
   );
-  for (const { arm, definition } of await drawBlueprints(services, design.arms, first)) {
+  for (const { arm, definition } of await drawBlueprints(services, { arms: design.arms }, first)) {
     if (!design.arms.some(({ name, setup }) => name === arm && setup === definition.setup)) {
       const causes = "its provider's address, the sandbox or Proctor's prompts have changed";
       throw new ConflictError(

@@ -35,6 +35,8 @@ export interface Services {
   sealer: Sealer | null;
   version: string;
   readTask(archive: Buffer, names: { name?: string; source?: string }): Promise<{ task: Task; files: TreeEntry[] }>;
+  /** The task that a folder with these files would be. */
+  readTaskFiles(files: readonly TreeEntry[], name: string): Promise<{ task: Task; files: TreeEntry[] }>;
   readAgentFolder(archive: Buffer): Promise<{ folder: AgentFolder; files: TreeEntry[] }>;
   /** Refuses a task that no backend here can run, whose image cannot run the agent, or that reads a host variable which it may not. */
   chooseSandbox(task: Task, request: SandboxRequest): Promise<SandboxChoice>;

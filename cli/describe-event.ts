@@ -81,6 +81,12 @@ export function describeEvent(event: RunEvent): string {
       return `goes on from the work of ${event.run}`;
     case 'forked':
       return `forked from ${event.run} after turn ${event.turn}`;
+    case 'inherited':
+      return 'took over the files that its parent changed';
+    case 'following':
+      return "starts from its parent's work";
+    case 'changes':
+      return `${count(event.files.length, 'file')} changed`;
     case 'regrading':
       return `grading ${count(event.others.length, 'snapshot')}`;
     case 'waiting':

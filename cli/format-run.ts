@@ -59,6 +59,7 @@ export function formatRun(run: Run): string {
   const facts: [string, string | null | false][] = [
     ['run', run.id],
     ['parent', parent?.kind === 'fork' && `${parent.id}, after turn ${parent.turn}`],
+    ['follows', parent?.kind === 'follow-up' && parent.id],
     ['imported', run.importedAt],
     ['task', run.task.name],
     ['agent', agentOf(run)],

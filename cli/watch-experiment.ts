@@ -45,7 +45,7 @@ export async function attendExperiment(
   const { pause, ledger } = experiment;
   if (pause?.by === 'provider' || (ledger.scored === 0 && ledger.errored > 0)) {
     process.exitCode = exitCodes.infrastructure;
-  } else if (pause && flags.failOn) {
+  } else if (pause && (flags.failOn || experiment.design.study)) {
     // A job that waited for a verdict must not pass without one.
     note('The gate failed: the experiment is paused, and has no verdict.');
     process.exitCode = exitCodes.gate;

@@ -30,6 +30,10 @@ export const checkRecordSchema = z
     detail: z.string().describe('Why the check has this status'),
     reason: failureReasonSchema.optional(),
     evidence: z.literal('log').optional().describe('Set when results were read from a log, which is easier to forge'),
+    build: z
+      .enum(['ok', 'warn', 'error'])
+      .optional()
+      .describe("What the compiler said, where the check's log shows it"),
     tests: z.object({ passed: z.int(), failed: z.int(), errored: z.int(), skipped: z.int() }).optional(),
   })
   .meta({ id: 'CheckRecord' });

@@ -240,6 +240,18 @@ export const runEventSchema = z
       others: z.array(z.string()).describe('Graded as well as the last'),
       before: z.array(checkRecordSchema).describe("The parent's verdicts"),
     }),
+    event('following', "The run starts from its parent's work", {
+      snapshots: z.object({ first: z.string(), last: z.string() }).describe("The parent's"),
+    }),
+    event('inherited', "The files that its parent changed were laid over the run's starting state", {
+      first: z.string().describe('The starting state'),
+      snapshot: z.string(),
+    }),
+    event('changes', 'What the work changed, as a study asked', {
+      files: z
+        .array(z.object({ path: z.string(), added: z.int(), removed: z.int() }))
+        .describe('Lines; a binary file has none'),
+    }),
     event('waiting', 'A step will be tried again, at no cost to the budget', {
       step: z.string(),
       cause: waitCauseSchema,

@@ -15,6 +15,8 @@ export type ForkRequest = z.infer<typeof forkRequestSchema>;
 
 /** The work itself. The rest says how the parent was carried out, and a fork has places and sandboxes of its own. */
 export const workEvents = new Set<RunEvent['type']>([
+  'following',
+  'inherited',
   'phase',
   'planned',
   'session_assigned',

@@ -1,6 +1,6 @@
 import type { CheckRecord } from './check.ts';
 import { mainService } from './compose/harbor.ts';
-import { eventsOfType, type RunEvent } from './events.ts';
+import { type EventOf, eventsOfType, type RunEvent } from './events.ts';
 import { sessionIds } from './harness/assignment.ts';
 import { unassistedSnapshot } from './harness/rescue.ts';
 import type { RunRecord } from './run.ts';
@@ -15,10 +15,11 @@ export interface Graded {
   step?: string | undefined;
 }
 
-/** The snapshots that the oracle grades after the run's last: the one before a rescue, or those of a regrade. */
-export function earlierSnapshots({ task, events, status }: RunRecord): string[] {
+/** The snapshots that the oracle grades after the run's last: the one before a rescue, a study's start, or those of a regrade. */
+export function earlierSnapshots({ definition, task, events, status }: RunRecord): string[] {
   const unassisted = task.verifier.mode === 'fresh' && unassistedSnapshot(status);
-  const wanted = [unassisted, ...eventsOfType(events, 'regrading').flatMap(({ others }) => others)];
+  const start = task.verifier.mode === 'fresh' && definition.measures?.includes('start') && status.snapshots?.first;
+  const wanted = [unassisted, start, ...eventsOfType(events, 'regrading').flatMap(({ others }) => others)];
   return [...new Set(wanted)].flatMap((snapshot) => (snapshot && snapshot !== status.snapshots?.last ? snapshot : []));
 }
 
@@ -28,6 +29,12 @@ export function recordsOf(events: readonly RunEvent[], snapshot?: string): Check
     ? eventsOfType(events, 'snapshot_check').filter((verdict) => verdict.snapshot === snapshot)
     : eventsOfType(events, 'check');
   return verdicts.map(({ check }) => check);
+}
+
+/** The verdicts on the starting state, of a run that measures it. Work that changed nothing has those for its own. */
+export function startVerdicts({ events, status: { snapshots } }: RunRecord): EventOf<'check' | 'snapshot_check'>[] {
+  if (snapshots?.first === snapshots?.last) return eventsOfType(events, 'check');
+  return eventsOfType(events, 'snapshot_check').filter(({ snapshot }) => snapshot === snapshots?.first);
 }
 
 /** Each snapshot and step is graded in a sandbox of its own, unless the verifier shares the agent's. */

@@ -200,6 +200,8 @@ function changesFrom(status: RunStatus, event: RunEvent): Partial<RunStatus> {
       return { usage: noUsage, byRole: {}, charged: initialStatus.charged, relaunches: initialStatus.relaunches };
     case 'continued':
       return { charged: initialStatus.charged };
+    case 'inherited':
+      return { snapshots: { first: event.first, last: event.snapshot } };
     case 'regrading':
       return { snapshots: event.snapshots, parentChecks: event.before };
     case 'failed':
@@ -219,6 +221,8 @@ function changesFrom(status: RunStatus, event: RunEvent): Partial<RunStatus> {
       return { outcome, checks, score, endedAt, pause: null, pauseAfterTask: false, waiting: null, place: 'none' };
     }
     case 'intervention':
+    case 'following':
+    case 'changes':
     case 'signal_rejected':
     case 'sandbox_started':
     case 'sandbox_lost':

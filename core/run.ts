@@ -57,11 +57,20 @@ const fixedProvenanceSchema = sandboxChoiceSchema.extend({
   oracleVersion: z.int(),
 });
 
-const parentSchema = z.object({ id: z.string(), kind: z.enum(['fork', 'regrade']), turn: z.int().nullable() });
+const parentSchema = z.object({
+  id: z.string(),
+  kind: z.enum(['fork', 'regrade', 'follow-up']),
+  turn: z.int().nullable(),
+});
 export type Parent = z.infer<typeof parentSchema>;
 
 const membershipSchema = z.object({ id: z.string(), arm: z.string(), repeat: z.int().describe('From 1') });
 export type Membership = z.infer<typeof membershipSchema>;
+
+export const measureSchema = z
+  .enum(['start', 'changes'])
+  .describe('The checks of the starting state, or the lines that were added and removed in each file');
+export type Measure = z.infer<typeof measureSchema>;
 
 /** All that is fixed when a run is submitted. */
 export interface RunDefinition {
@@ -78,6 +87,8 @@ export interface RunDefinition {
   /** Random, and never shown: what a sandbox must not foresee is derived from it. */
   salt: string;
   createdAt: string;
+  /** What a study has it record beyond the usual. */
+  measures?: Measure[];
   /** Only in a run that tests its task, and not its agent. */
   validation?: true;
   /** Only in a run that another installation carried out. */

@@ -109,7 +109,7 @@ export function commandExperiment(db: Database, experimentId: string, command: C
 }
 
 export async function insertBlueprints(db: Database, experimentId: string, added: readonly Blueprint[]): Promise<void> {
-  const rows = added.map((blueprint) => ({ experimentId, task: blueprint.definition.task.digest, ...blueprint }));
+  const rows = added.map((blueprint) => ({ experimentId, ...blueprint }));
   while (rows.length > 0) await db.insert(blueprints).values(rows.splice(0, blueprintsPerQuery));
 }
 

@@ -32,7 +32,7 @@ export class RunSets {
     return this.withRelatives(await this.read(await inPool(this.db, filter)));
   }
 
-  /** A regrade is in a set only if it is named, or if it stands in for a grading that failed. */
+  /** A regrade is in a set only if it is named, or if it stands in for a grading that failed. A follow-up is only if it is named. */
   async attempts(set: RunSet, tasks: readonly string[] = []): Promise<Attempt[]> {
     const digests = await digestsOf(this.db, tasks);
     // Read first, so that a run which starts meanwhile is found twice, and not missed.
@@ -40,7 +40,9 @@ export class RunSets {
     const found = [...unstarted, ...(await this.read(and(await inSet(this.db, set), ofTasks(digests))))];
     if (found.length === 0) throw new NotFoundError('a set has no run of the given tasks; name others, or none');
     const ids = new Set(found.map(({ id }) => id));
-    const own = 'runs' in set ? found : found.filter((run) => !isRegrade(run) || !ids.has(run.parent?.id ?? ''));
+    const isOwn = (run: RunSummary): boolean =>
+      run.parent?.kind !== 'follow-up' && !(isRegrade(run) && ids.has(run.parent?.id ?? ''));
+    const own = 'runs' in set ? found : found.filter(isOwn);
     return own.map((await this.withRelatives(found)).attemptOf);
   }
 

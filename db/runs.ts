@@ -28,7 +28,7 @@ export interface Submission {
 const eventsPerQuery = 200;
 
 /**
- * Stores nothing, and returns false, if the idempotency key is taken. A fork, a regrade or a retry begins with `log`,
+ * Stores nothing, and returns false, if the idempotency key is taken. A run with a parent, or a retry, begins with `log`,
  * and gets its own copy of the snapshots of the run that it comes from.
  */
 export function insertRun(
@@ -59,7 +59,7 @@ export function insertRun(
     await tx.insert(heads).values({ runId: id, seq: log.length, state: stateOf(status), place: status.place, status });
     const rows = log.map((entry) => ({ runId: id, seq: entry.event.seq, ...entry }));
     while (rows.length > 0) await tx.insert(events).values(rows.splice(0, eventsPerQuery));
-    const source = parent?.id ?? retryOf;
+    const source = retryOf ?? parent?.id;
     if (source && log.length > 0) await copyBlobs(tx, source, id);
     return true;
   });

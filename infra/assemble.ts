@@ -7,6 +7,7 @@ import { matchPlans } from '../activities/models/match-plans.ts';
 import { ProviderSlots } from '../activities/models/provider-slots.ts';
 import { writeInstruction } from '../activities/models/write-instruction.ts';
 import { archiveArtifacts } from '../activities/oracle/artifact-archive.ts';
+import { packEntries } from '../activities/results/archive.ts';
 import { exportRun } from '../activities/results/export-run.ts';
 import { importRun } from '../activities/results/import-run.ts';
 import { withStoredSnapshots } from '../activities/snapshots/stored-snapshots.ts';
@@ -105,6 +106,7 @@ export async function assemble({ config, log, background, postgres, temporal, li
     sealer,
     version,
     readTask: readTaskArchive,
+    readTaskFiles: async (files, name) => readTaskArchive(await packEntries(files), { name }),
     readAgentFolder: readAgentArchive,
     chooseSandbox: (task, request) => sandboxes.choose(task, request),
     catalogSettings: async (...model) => (await import('../activities/models/catalog.ts')).catalogSettings(...model),

@@ -2,13 +2,17 @@ import { hasAnswer } from '../../core/analysis/early-stop.ts';
 import { analysisOf, observationsOf } from '../../core/experiments/analysis.ts';
 import { pauseForBrokenArm } from '../../core/experiments/broken-arm.ts';
 import { type Cell, settle } from '../../core/experiments/cell.ts';
+import { isAtFollowUp, observed, settleFollowUp } from '../../core/experiments/follow-up.ts';
 import { isTimeToLook, lookAhead, nextMoves } from '../../core/experiments/moves.ts';
 import { type ExperimentRecord, obey } from '../../core/experiments/status.ts';
-import { runOf } from '../../core/run.ts';
+import { sinceRestart } from '../../core/restart.ts';
+import { type RunRecord, runOf } from '../../core/run.ts';
 import type { ExperimentRef, Orders } from '../../core/steps.ts';
 import { listCells, type OpenCell, openCells, saveCell, spentBy, tallyCells, waitingCells } from '../../db/cells.ts';
 import type { Database } from '../../db/database.ts';
 import { withExperiment } from '../../db/experiments.ts';
+import { RunLog } from '../../db/run-log.ts';
+import { getTask } from '../../db/tasks.ts';
 import { startAttempt } from './start-attempt.ts';
 
 /** A run's end wakes its experiment. These are for a wake that a crash has lost. */
@@ -54,14 +58,26 @@ export function advanceExperiment(db: Database, { experimentId: id }: Experiment
 /** Gives those that are still under way. */
 async function bookEndedRuns(tx: Database, experiment: ExperimentRecord): Promise<OpenCell[]> {
   const open = await openCells(tx, experiment.id);
-  for (const { cell, definition, status } of open.filter(({ status }) => status.outcome)) {
-    const settled = settle(cell, runOf(definition, status), experiment.status);
+  for (const ended of open.filter(({ status }) => status.outcome)) {
+    const { cell, status } = ended;
+    const settled = await book(tx, experiment, ended);
     await saveCell(tx, experiment.id, settled);
     if (settled.standing !== 'errored' || status.error?.source !== 'provider') continue;
     const pause = pauseForBrokenArm(await tallyCells(tx, experiment), cell.arm, status.error.message);
     if (pause) experiment.status = obey(experiment.status, { name: 'pause', pause }, new Date());
   }
   return open.filter(({ status }) => !status.outcome);
+}
+
+async function book(tx: Database, experiment: ExperimentRecord, { cell, definition, status }: OpenCell): Promise<Cell> {
+  const { study, retries } = experiment.design;
+  const read = async (): Promise<RunRecord> => {
+    const events = sinceRestart((await RunLog.read(tx, definition.id)).map(({ event }) => event));
+    return { definition, status, events, task: await getTask(tx, definition.task.digest) };
+  };
+  if (study && isAtFollowUp(cell)) return settleFollowUp(cell, study, await read(), experiment.status);
+  const settled = settle(cell, runOf(definition, status), experiment.status);
+  return study && settled.standing === 'scored' ? observed(settled, study, await read(), retries) : settled;
 }
 
 async function lookForAnswer(tx: Database, experiment: ExperimentRecord, pending: readonly Cell[]): Promise<void> {

@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { continuedLog } from '../../core/continued-log.ts';
+import type { StoredEvent } from '../../core/events.ts';
 import type { Cell } from '../../core/experiments/cell.ts';
+import { followUpArm, isAtFollowUp } from '../../core/experiments/follow-up.ts';
 import { seedOf } from '../../core/experiments/grid.ts';
 import type { ExperimentRecord } from '../../core/experiments/status.ts';
 import { newId } from '../../core/ids.ts';
@@ -9,25 +11,34 @@ import { saveCell } from '../../db/cells.ts';
 import type { Database } from '../../db/database.ts';
 import { getBlueprint } from '../../db/experiments.ts';
 import { RunLog } from '../../db/run-log.ts';
-import { insertRun } from '../../db/runs.ts';
+import { getRun, insertRun } from '../../db/runs.ts';
 
 /** Stores a cell's next run, and gives its id. It goes on from the last one's work wherever a snapshot can hold that. */
 export async function startAttempt(tx: Database, experiment: ExperimentRecord, cell: Cell, now: Date): Promise<string> {
-  const blueprint = await getBlueprint(tx, experiment.id, cell);
-  const retryOf = cell.runs.at(-1) ?? null;
+  const subject = isAtFollowUp(cell) ? cell.runs.at(-1) : undefined;
+  const attempts = subject ? 'followUps' : 'runs';
+  const blueprint = await getBlueprint(tx, experiment.id, subject ? { ...cell, arm: followUpArm } : cell);
+  const retryOf = cell[attempts].at(-1) ?? null;
   const definition: RunDefinition = {
     ...blueprint,
     id: newId('run'),
     spec: { ...blueprint.spec, seed: seedOf(experiment.design.seed, cell) },
+    parent: subject ? { id: subject, kind: 'follow-up', turn: null } : null,
     experiment: { id: experiment.id, arm: cell.arm, repeat: cell.repeat },
     retryOf,
     salt: randomUUID(),
     createdAt: now.toISOString(),
   };
   const goesOn = retryOf !== null && !cell.afresh && !blueprint.provenance.stateful;
-  const log = goesOn ? continuedLog(await RunLog.read(tx, retryOf), retryOf, now) : [];
+  const continued = goesOn ? continuedLog(await RunLog.read(tx, retryOf), retryOf, now) : [];
+  const log = subject && continued.length === 0 ? await followingLog(tx, subject, now) : continued;
   const { id } = definition;
   await insertRun(tx, definition, { idempotencyKey: null, requestHash: id }, log);
-  await saveCell(tx, experiment.id, { ...cell, runs: [...cell.runs, id], open: id, afresh: false });
+  await saveCell(tx, experiment.id, { ...cell, [attempts]: [...cell[attempts], id], open: id, afresh: false });
   return id;
+}
+
+async function followingLog(tx: Database, subject: string, now: Date): Promise<StoredEvent[]> {
+  const { snapshots } = (await getRun(tx, subject)).status;
+  return snapshots ? [{ key: null, event: { seq: 1, at: now.toISOString(), type: 'following', snapshots } }] : [];
 }

@@ -2,6 +2,7 @@ import { inGradingOrder } from '../../core/checks/check-definition.ts';
 import { earlierSnapshots, gradingSandbox, recordsOf } from '../../core/gradings.ts';
 import { done, hold, type Step } from '../../core/steps.ts';
 import type { StepContext } from '../context.ts';
+import type { OpenRun } from '../open-run.ts';
 import { mayWork } from '../places.ts';
 import { removeSandboxes } from '../run-sandboxes.ts';
 import { collectArtifacts } from './artifacts.ts';
@@ -25,9 +26,17 @@ export async function startGrading(context: StepContext): Promise<Step<Grading>>
 
   const [snapshot] = ungraded;
   await log.append([{ type: 'phase', phase: 'oracle' }], { key: 'oracle' });
+  await recordChanges(run);
   if (task.steps.length === 0) {
     await collectArtifacts(context, { snapshot });
     await removeSandboxes(context, { except: gradingSandbox(task, { snapshot }) });
   }
   return done({ snapshot, checks: inGradingOrder(task.checks), isLast: ungraded.length === 1 });
+}
+
+async function recordChanges(run: OpenRun): Promise<void> {
+  const { snapshots } = run.status;
+  if (!snapshots || !run.definition.measures?.includes('changes') || run.log.has('changes')) return;
+  const files = await (await run.snapshots()).countLines(snapshots.first, snapshots.last);
+  await run.log.append([{ type: 'changes', files }], { key: 'changes' });
 }

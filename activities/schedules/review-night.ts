@@ -1,5 +1,4 @@
-import { buildReport } from '../../core/analysis/build-report.ts';
-import { analysisOf, observationsOf } from '../../core/experiments/analysis.ts';
+import { reportOf } from '../../core/experiments/report.ts';
 import type { Night } from '../../core/schedules/night.ts';
 import { concluded, noticePause } from '../../core/schedules/outcome.ts';
 import { clamp } from '../../core/statistics/summaries.ts';
@@ -34,8 +33,7 @@ async function follow(db: Database, night: Night, experimentId: string): Promise
   const { status } = experiment;
   if (!status.endedAt) return changeNight(db, night.id, (stored) => noticePause(stored, status));
 
-  const analysis = analysisOf(experiment);
-  const report = buildReport(observationsOf(experiment, await listCells(db, experiment), analysis.metric), analysis);
+  const report = reportOf(experiment, await listCells(db, experiment));
   const cancelled = status.halt === 'cancelled';
   const since = cancelled || report.ledger.scored === 0 ? null : await compareWithEarlier(db, night, experiment);
   const outcome = { report, cancelled, since };

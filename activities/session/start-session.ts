@@ -8,6 +8,7 @@ import { FatalError, type StepContext } from '../context.ts';
 import { mayWork } from '../places.ts';
 import { withSandbox } from '../run-sandboxes.ts';
 import { SnapshotTooLargeError } from '../snapshots/workspace.ts';
+import { inheritWork } from './inherit-work.ts';
 import { capture, purposeOf } from './session-sandbox.ts';
 import { startStep } from './start-step.ts';
 
@@ -40,8 +41,10 @@ export async function startSession(
     const [first] = eventsOfType(run.events, 'session_started');
     const system =
       first || isExternal ? (first?.system ?? null) : await agentOf(run, assignment).systemPrompt(open.sandbox);
-    const snapshot = from && !step ? from : await capture(run, open.workspace, from).catch(blameTheTask);
-    await run.appendWithSnapshot(key, () => [{ type: 'session_started', session: id, system, snapshot }]);
+    const own = from && !step ? from : await capture(run, open.workspace, from).catch(blameTheTask);
+    const inherited = first ? null : await inheritWork(run, open.workspace, own);
+    const started: NewEvent = { type: 'session_started', session: id, system, snapshot: inherited?.snapshot ?? own };
+    await run.appendWithSnapshot(key, () => (inherited ? [inherited, started] : [started]));
   });
 
   const detail = died?.message ?? obstacle;

@@ -77,6 +77,17 @@ export class SnapshotStore {
     return (await gitHead(this.#folder, ['diff-tree', ...options, checked(from), checked(to)], maxBytes)).toString();
   }
 
+  /** The ordinary files that differ. A binary one has no lines. */
+  async countLines(from: string, to: string): Promise<{ path: string; added: number; removed: number }[]> {
+    const options = ['-r', '-z', '--numstat', '--no-renames', `--relative=${ordinaryFolder}`];
+    const listing = await git(this.#folder, ['diff-tree', ...options, checked(from), checked(to)]);
+    return [...listing.toString().matchAll(/(\d+|-)\t(\d+|-)\t([^\0]*)\0/g)].map(([, added, removed, path = '']) => ({
+      path,
+      added: Number(added) || 0,
+      removed: Number(removed) || 0,
+    }));
+  }
+
   mergeText(versions: Three<Buffer>, labels: Three<string>): Promise<MergedText | null> {
     return mergeText(this.#folder, versions, labels);
   }

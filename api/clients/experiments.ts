@@ -1,7 +1,7 @@
-import type { Report } from '../../core/analysis/report.ts';
 import type { Experiment, ShownCell } from '../../core/experiments/experiment.ts';
 import type { Preview } from '../../core/experiments/preview.ts';
 import type { Reading } from '../../core/experiments/reading.ts';
+import type { ExperimentReport } from '../../core/experiments/report.ts';
 import type { ExperimentSpecInput, Extension, Retry } from '../../core/experiments/spec.ts';
 import type { Page } from '../shapes.ts';
 import type { Http, Query } from './http.ts';
@@ -32,7 +32,7 @@ export class ExperimentsClient {
     return this.http.json('GET', ['experiments', id, 'cells'], { query });
   }
 
-  report(id: string, query: Reading = {}): Promise<Report> {
+  report(id: string, query: Reading = {}): Promise<ExperimentReport> {
     return this.http.json('GET', ['experiments', id, 'report'], { query });
   }
 

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { standingSchema } from '../../core/analysis/observation.ts';
-import { reportSchema } from '../../core/analysis/report.ts';
 import { type Experiment, experimentSchema, showCells, shownCellSchema } from '../../core/experiments/experiment.ts';
 import { previewOf, previewSchema } from '../../core/experiments/preview.ts';
 import { readingSchema } from '../../core/experiments/reading.ts';
+import { experimentReportSchema } from '../../core/experiments/report.ts';
 import { experimentSpecSchema } from '../../core/experiments/spec.ts';
 import { experimentStateSchema } from '../../core/experiments/status.ts';
 import { renderReport } from '../../core/render/render-report.ts';
@@ -122,7 +122,7 @@ export const experimentRoutes: Routes = async (app, { services }) => {
         querystring: numbersFromText(
           readingSchema.extend({ format: z.enum(['json', 'markdown', 'csv']).default('json') }),
         ),
-        response: { 200: z.union([reportSchema, z.string()]) },
+        response: { 200: z.union([experimentReportSchema, z.string()]) },
       },
     },
     async ({ params, query: { format, ...reading } }, reply) => {

@@ -71,13 +71,13 @@ function findingsOf(observations: readonly Observation[], analysis: Analysis): F
 }
 
 /** So that 0.3 does not read 0.30000000000000004. */
-function tidied(report: Report): Report {
+export function tidied<Figures extends object>(figures: Figures): Figures {
   const visit = (part: object) => {
     for (const [key, value] of Object.entries(part)) {
       if (typeof value === 'number') Reflect.set(part, key, Number.isInteger(value) ? value + 0 : tidy(value));
       else if (typeof value === 'object' && value !== null) visit(value);
     }
   };
-  visit(report);
-  return report;
+  visit(figures);
+  return figures;
 }

@@ -8,6 +8,7 @@ type Allowances = Pick<ComparisonRequest, 'allowMissing' | 'allowPartial' | 'all
 
 export const flawDescriptions: Record<Flaw, string> = {
   fork: 'forked from another run',
+  'follow-up': "a study's follow-up to another run",
   steered: 'steered by an operator',
   errored: 'errored',
   partial: 'partial, as checks could not run',
@@ -17,6 +18,7 @@ export const flawDescriptions: Record<Flaw, string> = {
 
 const scoredBy: Partial<Record<Flaw, keyof Allowances>> = {
   fork: 'allowInvalid',
+  'follow-up': 'allowInvalid',
   steered: 'allowInvalid',
   partial: 'allowPartial',
 };

@@ -8,11 +8,16 @@ import type { ExperimentStatus } from './status.ts';
 export interface Cell extends Slot {
   /** Its attempts, oldest first. */
   runs: string[];
-  /** The attempt that is under way. */
+  /** The attempt that is under way, at the run or at its follow-up. */
   open: string | null;
   standing: Standing;
   /** Of the last attempt that ended. */
   result: Result | null;
+  /** What the experiment's study keeps of the run, once it is scored. */
+  facts: unknown;
+  /** The attempts at the study's follow-up, oldest first, and what it keeps of the last. */
+  followUps: string[];
+  followUpFacts: unknown;
   /** Attempts that infrastructure ended, and that were made again. */
   retries: number;
   retriesLeft: number;

@@ -36,15 +36,18 @@ export type Design = z.infer<typeof designSchema>;
 /** A run of an arm on a task, resolved and checked. Each repeat and each retry is a copy of it. */
 export interface Blueprint {
   arm: string;
+  /** The digest of the experiment's task. A follow-up runs one that is made from it. */
+  task: string;
   definition: RunDefinition;
 }
 
 export function describeArm(
   { arm, definition }: Blueprint,
   given: Design['arms'][number]['spec'],
+  followUp?: Blueprint,
 ): Design['arms'][number] {
   const { spec, setup, provenance } = definition;
-  const models = [provenance, provenance.judge].filter((used) => used?.model);
+  const models = [provenance, provenance.judge, followUp?.definition.provenance].filter((used) => used?.model);
   return {
     name: arm,
     // In full, so that a later change to a provider's default model or a CLI's version cannot reach tasks that are added.

@@ -79,6 +79,7 @@ export const shownCellSchema = z
     score: z.number().nullable().describe('From 0 to 1, if it is scored'),
     reason: z.string().nullable().describe('Why it is not scored'),
     runs: z.array(z.string()).describe('Every attempt, oldest first; the last is the one that counts'),
+    followUps: z.array(z.string()).describe("The attempts at its study's follow-up"),
   })
   .meta({ id: 'Cell' });
 export type ShownCell = z.infer<typeof shownCellSchema>;
@@ -86,7 +87,7 @@ export type ShownCell = z.infer<typeof shownCellSchema>;
 export function showCells({ design, status }: ExperimentRecord, cells: readonly Cell[]): ShownCell[] {
   const names = new Map(design.tasks.map(({ name, digest }) => [digest, name]));
   return cells.map((cell) => {
-    const { position, task, arm, repeat, standing, result, runs } = cell;
+    const { position, task, arm, repeat, standing, result, runs, followUps } = cell;
     return {
       position,
       task: names.get(task) ?? task,
@@ -97,6 +98,7 @@ export function showCells({ design, status }: ExperimentRecord, cells: readonly 
       score: standing === 'scored' && result ? measure(result, 'score') : null,
       reason: reasonFor(cell, status.halt),
       runs,
+      followUps,
     };
   });
 }

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { analysisOptionsSchema } from '../analysis/options.ts';
 import { limits } from '../limits.ts';
 import { runSpecSchema } from '../run-spec.ts';
+import { studyOptionsSchema } from '../studies/studies.ts';
 import { readingSchema } from './reading.ts';
 
 export const nameSchema = z
@@ -66,6 +67,7 @@ export const experimentSpecSchema = z
     seed: z.int().nonnegative().default(1).describe("Fixes the order, and each run's seed"),
     retries: z.int().nonnegative().max(10).default(2).describe('For each run that infrastructure ends'),
     earlyStopping: z.boolean().default(false).describe('Stop as soon as there is an answer'),
+    study: studyOptionsSchema.optional().describe('Adds its analysis to the report'),
     decideBy: analysisOptionsSchema.shape.decideBy,
     ...readingSchema.shape,
   })

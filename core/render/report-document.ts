@@ -1,16 +1,19 @@
 import type { Report } from '../analysis/report.ts';
+import type { ExperimentReport } from '../experiments/report.ts';
+import { studyOf } from '../studies/studies.ts';
 import { armSections, ledgerSection } from './arm-sections.ts';
 import { comparisonSections, flippedSection } from './comparison-sections.ts';
 import { type Block, type Document, list, paragraph, section, table } from './document.ts';
 import { count, level } from './figures.ts';
 
-export function reportDocument(report: Report): Document {
-  const { gate, warnings } = report;
+export function reportDocument(report: ExperimentReport): Document {
+  const { gate, warnings, study } = report;
   return [
     paragraph(report.summary, { strong: true }),
     ...list(report.comparisons.map(({ summary }) => summary).filter((summary) => !report.summary.includes(summary))),
     paragraph(basisOf(report)),
     ...section('Warnings', list(warnings)),
+    ...(study ? studyOf(study).render(study) : []),
     ...armSections(report),
     ...comparisonSections(report),
     ...ledgerSection(report),

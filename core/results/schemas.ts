@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { runEventSchema, type StoredEvent } from '../events.ts';
-import { runSchema } from '../run.ts';
+import { measureSchema, runSchema } from '../run.ts';
 import { runSpecSchema } from '../run-spec.ts';
 
 /** An id becomes a folder's name, a workflow's id and part of a header. */
@@ -25,6 +25,7 @@ export const definitionSchema = z.object({
   parent: parent.unwrap().extend({ id: runIdSchema }).nullable(),
   experiment: experiment.unwrap().extend({ id: column, arm: column }).nullable(),
   retryOf: runIdSchema.nullable(),
+  measures: z.array(measureSchema).optional(),
   validation: z.literal(true).optional(),
   provenance: provenance.omit({ servedModel: true }).extend({
     provider,
@@ -41,6 +42,8 @@ export const logLineSchema = runEventSchema.and(z.object({ stepKey: column.optio
 export function snapshotsNamedBy(log: readonly StoredEvent[]): string[] {
   const named = log.flatMap(({ event }) => {
     if (event.type === 'regrading') return [event.snapshots.first, event.snapshots.last, ...event.others];
+    if (event.type === 'following') return [event.snapshots.first, event.snapshots.last];
+    if (event.type === 'inherited') return [event.first, event.snapshot];
     if (event.type === 'collected') return [event.snapshot, event.artifacts];
     if (event.type === 'session_assigned') return [event.from];
     if (event.type === 'results' || event.type === 'exited') return [event.snapshot, event.saved ?? null];

@@ -39,7 +39,7 @@ function possibleSetups(definition: MovedDefinition, task: Task, events: readonl
     own = own.flatMap((budget) => [budget, budget.filter(([name, value]) => name !== unit || value !== limit)]);
   const next = events[events.findIndex(({ type }) => type === 'forked') + 1];
   const messages = next?.type === 'intervention' ? [next.message, undefined] : [undefined];
-  const origins = parent ? messages.map((message) => ({ ...parent, message })) : [undefined];
+  const origins = parent?.kind === 'fork' ? messages.map((message) => ({ ...parent, message })) : [undefined];
   const rest = { baseUrl, judgeBaseUrl: judge?.baseUrl ?? undefined, prompts: promptsInEffect(spec, prompts), backend };
   return own.flatMap((budget) =>
     origins.map((origin) => ({ ...rest, spec: { ...spec, budget: Object.fromEntries(budget) }, origin })),
