@@ -2,6 +2,7 @@ import { defineRegrade } from '../core/define-run.ts';
 import { ConflictError, InputError } from '../core/errors.ts';
 import { eventsOfType, type NewEvent } from '../core/events.ts';
 import { hashOf } from '../core/fingerprint.ts';
+import { plannedSnapshot } from '../core/gradings.ts';
 import { sandboxChoiceOf } from '../core/run.ts';
 import type { Task } from '../core/tasks/task.ts';
 import { isStateful, whyStateful } from '../core/tasks/task-needs.ts';
@@ -45,8 +46,9 @@ export async function resolveRegrade(
   const identity = newIdentity(services);
   const events = (await RunLog.read(db, id)).map(({ event }) => event);
   const isCollectedAlike = collectionOf(task) === collectionOf(original);
+  const planned = plannedSnapshot({ events, status }) ?? undefined;
   const first: NewEvent[] = [
-    { type: 'regrading', snapshots: status.snapshots, others, before: status.checks },
+    { type: 'regrading', snapshots: status.snapshots, others, planned, before: status.checks },
     ...(isCollectedAlike ? eventsOfType(events, 'collected') : []),
   ];
   return {

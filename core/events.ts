@@ -238,6 +238,7 @@ export const runEventSchema = z
     event('regrading', "The run only grades its parent's snapshots", {
       snapshots: z.object({ first: z.string(), last: z.string() }),
       others: z.array(z.string()).describe('Graded as well as the last'),
+      planned: z.string().optional().describe("Where the parent's planner left the workspace"),
       before: z.array(checkRecordSchema).describe("The parent's verdicts"),
     }),
     event('following', "The run starts from its parent's work", {

@@ -5,6 +5,7 @@ import { sessionIds } from './harness/assignment.ts';
 import { unassistedSnapshot } from './harness/rescue.ts';
 import type { RunRecord } from './run.ts';
 import type { RunStatus } from './run-status.ts';
+import { latestOf } from './session-status.ts';
 import type { Artifact, Verifier } from './tasks/environment.ts';
 import type { Task } from './tasks/task.ts';
 import { verifierOf } from './tasks/task-steps.ts';
@@ -21,6 +22,12 @@ export function earlierSnapshots({ definition, task, events, status }: RunRecord
   const start = task.verifier.mode === 'fresh' && definition.measures?.includes('start') && status.snapshots?.first;
   const wanted = [unassisted, start, ...eventsOfType(events, 'regrading').flatMap(({ others }) => others)];
   return [...new Set(wanted)].flatMap((snapshot) => (snapshot && snapshot !== status.snapshots?.last ? snapshot : []));
+}
+
+/** Where the planner left the workspace, if the run, or the one that it grades again, had a planner that gave a plan. */
+export function plannedSnapshot({ events, status }: Pick<RunRecord, 'events' | 'status'>): string | null {
+  const own = status.plan ? latestOf(status.sessions, sessionIds.plan)?.snapshots?.last : undefined;
+  return own ?? eventsOfType(events, 'regrading')[0]?.planned ?? null;
 }
 
 /** The verdicts so far on an earlier snapshot, or without one, on the last. */

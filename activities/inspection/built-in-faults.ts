@@ -40,8 +40,8 @@ const swaps = new Map(
 );
 
 const withOperator =
-  /^(binary_|boolean_op|comparison_op|(augmented_)?assignment|update_expression|(inc|dec)_statement)/;
-const withPrefix = /^(unary_|not_operator)/;
+  /^(binary_|boolean_op|comparison_op|(augmented_)?assignment|update_expression|(inc|dec)_statement|(additive|multiplicative|comparison|equality|(con|dis)junction|postfix)_expression)/;
+const withPrefix = /^(unary_|not_operator|prefix_expression)/;
 /** Types, `case` patterns and f-strings, in which a fault would not run or its disguise would not parse. */
 const inert = /^(literal_type|case_pattern|interpolation|type|annotation|ambient_declaration)$/;
 
@@ -62,9 +62,9 @@ function faultsAt(node: SgNode, children: SgNode[], language: Language): Seeded[
   const replacing = (part: SgNode, text: string): Seeded => ({ node, text: node.commitEdits([part.replace(text)]) });
   const [first] = children;
 
-  if (kind === 'true' || kind === 'false') {
+  if (/^(true|false|boolean_literal)$/.test(kind)) {
     const [yes, no] = language === 'python' ? ['True', 'False'] : ['true', 'false'];
-    return [{ node, text: kind === 'true' ? no : yes }];
+    return [{ node, text: node.text() === yes ? no : yes }];
   }
   if (withPrefix.test(kind))
     return first && ['-', '!', 'not'].includes(String(first.kind())) ? [replacing(first, ' ')] : [];

@@ -15,6 +15,7 @@ const fillerKinds: Record<Language, string[]> = {
   tsx: ['comment', 'html_comment'],
   python: ['comment', 'line_continuation'],
   java: ['line_comment', 'block_comment'],
+  kotlin: ['line_comment', 'multiline_comment'],
   go: ['comment'],
 };
 

@@ -1,5 +1,5 @@
 import type { SgNode } from '@ast-grep/napi';
-import { type Fault, metaVariable } from '../../core/checks/mutation.ts';
+import { type Fault, metaVariable, type Rank } from '../../core/checks/mutation.ts';
 import type { Language } from '../../core/matching/file-types.ts';
 import { applyEdits, type Edit, type Site } from '../../core/mutation/edits.ts';
 import { spread } from '../../core/mutation/spread.ts';
@@ -9,14 +9,15 @@ import { errorLineOf, lineOf, matcherOf, treeOf } from './syntax-tree.ts';
 export interface SiteOptions {
   language: Language;
   faults: Fault[] | undefined;
+  near?: Rank['near'] | undefined;
   /** Whether a type checker may read the code. */
   isTyped: boolean;
   most: number;
 }
 
-/** Places for faults, in an order that spreads any number of them over the file. */
+/** Places for faults, in an order that spreads any number of them over the file, or with `near`, the nearest first. */
 export function mutationSites(source: string, options: SiteOptions): Site[] | { problem: string } {
-  const { language, faults, most } = options;
+  const { language, faults, near, most } = options;
   const root = treeOf(source, language);
   const errorLine = errorLineOf(root);
   if (errorLine !== null) return { problem: `is not valid ${language} at line ${errorLine}` };
@@ -26,14 +27,28 @@ export function mutationSites(source: string, options: SiteOptions): Site[] | { 
     .map(({ node, text }) => ({ node, fault: { start: node.range().start.index, end: node.range().end.index, text } }))
     .filter(({ node, fault }) => fault.text !== node.text())
     .sort((a, b) => a.fault.start - b.fault.start);
-  return spread(changes)
-    .slice(0, most)
-    .map(({ node, fault }) => ({
-      line: lineOf(node),
-      original: node.text().slice(0, 200),
-      fault,
-      disguise: disguiseOf(node, options),
-    }));
+  const ordered = near ? byDistance(changes, root.findAll(matcherOf(near, language))) : spread(changes);
+  return ordered.slice(0, most).map(({ node, ...site }) => ({
+    line: lineOf(node),
+    original: node.text().slice(0, 200),
+    ...site,
+    disguise: disguiseOf(node, options),
+  }));
+}
+
+function byDistance<Change extends { fault: Edit }>(
+  changes: Change[],
+  anchors: SgNode[],
+): (Change & { distance: number })[] {
+  const ranges = anchors.map((anchor) => anchor.range());
+  const distanceOf = (fault: Edit): number =>
+    ranges.reduce(
+      (least, { start, end }) => Math.min(least, Math.max(0, start.index - fault.end, fault.start - end.index)),
+      Number.MAX_SAFE_INTEGER,
+    );
+  return changes
+    .map((change) => ({ ...change, distance: distanceOf(change.fault) }))
+    .sort((a, b) => a.distance - b.distance);
 }
 
 export function parsesWith(source: string, edit: Edit, language: Language): boolean {

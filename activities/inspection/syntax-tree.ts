@@ -1,12 +1,13 @@
 import go from '@ast-grep/lang-go';
 import java from '@ast-grep/lang-java';
+import kotlin from '@ast-grep/lang-kotlin';
 import python from '@ast-grep/lang-python';
 import { Lang, type NapiConfig, parse, registerDynamicLanguage, type SgNode } from '@ast-grep/napi';
 import { messageOf } from '../../core/errors.ts';
 import type { Language } from '../../core/matching/file-types.ts';
 import type { Pattern } from '../../core/matching/pattern.ts';
 
-registerDynamicLanguage({ go, java, python });
+registerDynamicLanguage({ go, java, kotlin, python });
 
 const grammars: Record<Language, string> = {
   javascript: Lang.JavaScript,
@@ -14,6 +15,7 @@ const grammars: Record<Language, string> = {
   tsx: Lang.Tsx,
   python: 'python',
   java: 'java',
+  kotlin: 'kotlin',
   go: 'go',
 };
 

@@ -74,9 +74,9 @@ function doubtsOf(check: CheckDefinition, readHidden: (path: string) => string):
     entries.map((entry, index) => ({ key: `${name}[${index}]`, entry }));
   const patterns =
     check.kind === 'mutation'
-      ? listed('faults', check.faults)
+      ? [...listed('faults', check.faults), { key: 'rank.near', entry: check.rank?.near ?? {} }]
       : [
-          { key: 'containing', entry: check.containing ?? {} },
+          ...listed('containing', check.containing),
           ...listed('require', check.require),
           ...listed('forbid', check.forbid),
         ];

@@ -16,14 +16,13 @@ import { mayWork } from '../places.ts';
 import { withSandbox } from '../run-sandboxes.ts';
 import { outputText, SandboxBrokenError } from '../sandbox/sandbox.ts';
 import { collectArtifacts, placeArtifacts } from './artifacts.ts';
-import { defend } from './defences.ts';
 import { Grader, type Verdict } from './grader.ts';
 import { gradingPurpose } from './grading-purpose.ts';
 import { installHiddenFiles } from './hidden-files.ts';
 import { grade, type SandboxCheck } from './kinds/index.ts';
 import { unlessSidecarIsLost } from './lost-sidecar.ts';
 import { gradeOnStack, removeStackIfDone } from './stack/grade-on-stack.ts';
-import { Submission } from './submission.ts';
+import { submissionOf } from './submission-of.ts';
 
 /** Runs one check in a grading sandbox. Its first verdict stands, so a retry is never a second chance. */
 export async function runCheck(context: StepContext, { check: id, snapshot }: CheckRef): Promise<Step<null>> {
@@ -99,12 +98,7 @@ async function gradeIn(
   const { run, signal } = context;
   // An earlier check may have run the submission, which must neither foresee this job's record nor choose its tests.
   const job = `check.${hashOf([run.definition.salt, check.id]).slice(0, 16)}`;
-  const submission = new Submission(
-    await run.snapshots(),
-    async () => (await defend(run, snapshot)).tree,
-    run.task.ignore,
-  );
-  const grader = new Grader(open.sandbox, submission, job, signal);
+  const grader = new Grader(open.sandbox, await submissionOf(run, snapshot), job, signal);
   if (!(await grader.hasStarted('ready'))) {
     await layTests(context, open, check, job);
     await grader.exec('ready', { command: 'true', timeoutMs: 60_000 });

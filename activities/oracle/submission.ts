@@ -10,6 +10,7 @@ import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { SnapshotStore } from '../snapshots/store.ts';
 import type { Entry, Tree } from '../snapshots/tree.ts';
 import { Workspace } from '../snapshots/workspace.ts';
+import type { Past } from './past.ts';
 
 const MiB = 1024 * 1024;
 export const readingLimits = { fileBytes: 2 * MiB, bytes: 64 * MiB, files: 10_000 } as const;
@@ -27,6 +28,7 @@ export class Submission {
     private readonly store: SnapshotStore,
     private readonly loadTree: () => Promise<Tree>,
     private readonly ignore: string[],
+    readonly past: Past,
   ) {}
 
   /** Every file, folder and link, sorted by path. */

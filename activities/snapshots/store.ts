@@ -88,6 +88,13 @@ export class SnapshotStore {
     }));
   }
 
+  /** A snapshot and those before it, oldest first. With `path`, only those in which that file changed. */
+  async ancestry(snapshot: string, path?: string): Promise<string[]> {
+    const only = path === undefined ? [] : [`:(literal)${ordinaryFolder}${path}`];
+    const listing = await git(this.#folder, ['rev-list', '--reverse', checked(snapshot), '--', ...only]);
+    return listing.toString().match(/\w+/g) ?? [];
+  }
+
   mergeText(versions: Three<Buffer>, labels: Three<string>): Promise<MergedText | null> {
     return mergeText(this.#folder, versions, labels);
   }

@@ -7,6 +7,7 @@ import { createGzip, constants as zlib } from 'node:zlib';
 import { pack } from 'tar-stream';
 import { InputError } from '../../core/errors.ts';
 import type { TreeEntry } from '../../core/file-tree.ts';
+import { includedBy } from './included.ts';
 import { isLeftOut } from './litter.ts';
 import { addEntry } from './tar-entries.ts';
 import { agentUpload, countAgainstLimits, taskUpload, type Upload } from './upload-limits.ts';
@@ -18,7 +19,8 @@ import { agentUpload, countAgainstLimits, taskUpload, type Upload } from './uplo
 export function packFolder(folder: string, added?: () => Promise<TreeEntry[]>): Promise<Buffer> {
   return reading(folder, async () => {
     await expectTaskFolder(folder);
-    return archive(folder, basename(resolve(folder)), await survey(folder, taskUpload), await added?.());
+    const found = await survey(folder, taskUpload, await includedBy(folder));
+    return archive(basename(resolve(folder)), found, await added?.());
   });
 }
 
@@ -27,7 +29,7 @@ export function packAgentFolder(folder: string): Promise<Buffer> {
   return reading(folder, async () => {
     if (!(await stat(folder)).isDirectory())
       throw new InputError(`${folder}: this is a file; give a folder that holds it`);
-    return archive(folder, '.', await survey(folder, agentUpload));
+    return archive('.', await survey(folder, agentUpload));
   });
 }
 
@@ -50,41 +52,34 @@ async function expectTaskFolder(folder: string): Promise<void> {
   }
 }
 
+type Found = Map<string, { onDisk: string; stats: Stats }>;
+
 /** Looks at everything before reading anything, so that a huge folder is refused at once. */
-async function survey(folder: string, upload: Upload): Promise<Map<string, Stats>> {
-  const found = new Map<string, Stats>();
+async function survey(folder: string, upload: Upload, included = new Map<string, string>()): Promise<Found> {
+  const found: Found = new Map();
   const count = countAgainstLimits(folder, upload);
 
-  async function visit(prefix: string): Promise<void> {
-    for (const name of await readdir(join(folder, prefix))) {
-      const path = prefix + name;
-      if (isLeftOut(path)) continue;
-      const stats = await lstat(join(folder, path));
-      if (!stats.isFile() && !stats.isDirectory() && !stats.isSymbolicLink()) {
-        throw new InputError(
-          `${join(folder, path)}: the ${upload.noun} cannot hold a pipe, socket or device; remove it`,
-        );
-      }
-      count(stats.isFile() ? stats.size : 0);
-      found.set(path, stats);
-      if (stats.isDirectory()) await visit(`${path}/`);
+  async function visit(path: string, onDisk: string): Promise<void> {
+    if (isLeftOut(path)) return;
+    const stats = await lstat(onDisk);
+    if (!stats.isFile() && !stats.isDirectory() && !stats.isSymbolicLink()) {
+      throw new InputError(`${onDisk}: the ${upload.noun} cannot hold a pipe, socket or device; remove it`);
     }
+    count(stats.isFile() ? stats.size : 0);
+    found.set(path, { onDisk, stats });
+    if (stats.isDirectory())
+      for (const name of await readdir(onDisk)) await visit(`${path}/${name}`, join(onDisk, name));
   }
-  await visit('');
+  for (const name of await readdir(folder)) await visit(name, join(folder, name));
+  for (const [path, onDisk] of included) await visit(path, onDisk);
   return found;
 }
 
-async function archive(
-  folder: string,
-  top: string,
-  found: ReadonlyMap<string, Stats>,
-  added: readonly TreeEntry[] = [],
-): Promise<Buffer> {
+async function archive(top: string, found: Found, added: readonly TreeEntry[] = []): Promise<Buffer> {
   const tar = pack();
   tar.entry({ name: top, type: 'directory' });
-  for (const [path, stats] of found) {
+  for (const [path, { onDisk, stats }] of found) {
     const name = `${top}/${path}`;
-    const onDisk = join(folder, path);
     if (stats.isDirectory()) tar.entry({ name, type: 'directory' });
     else if (stats.isSymbolicLink()) tar.entry({ name, type: 'symlink', linkname: await readlink(onDisk) });
     else tar.entry({ name, mode: stats.mode & 0o777 }, await readFile(onDisk, { flag: constants.O_NOFOLLOW }));

@@ -7,7 +7,7 @@ import { startingFiles } from '../../core/tasks/environment.ts';
 import type { TaskFiles } from '../../core/tasks/harbor-settings.ts';
 import type { Task } from '../../core/tasks/task.ts';
 import { label } from '../../core/tasks/task-fields.ts';
-import { parseTaskFile } from '../../core/tasks/task-file.ts';
+import { includeOf, parseTaskFile } from '../../core/tasks/task-file.ts';
 import { vetChecks } from '../inspection/vet-checks.ts';
 import { digestOf } from './digest.ts';
 import { withoutIgnored } from './harbor-ignore.ts';
@@ -36,8 +36,14 @@ export async function readTaskArchive(
 
   const tree = buildTree(withoutIgnored(folder.entries).map(normalise), source);
   refuseEscapingLinks(tree, source);
+  const toml = readText(tree, 'task.toml', source);
+  const absent = Object.keys(includeOf(toml, `${source}/task.toml`)).find((path) => !tree.has(path));
+  if (absent) {
+    const cause = 'this is missing; the service reads no "proctor.include", so send these files too, as the CLI does';
+    throw new InputError(`${source}/${absent}: ${cause}`);
+  }
   const others = filesOf(tree, source);
-  const settings = parseTaskFile(readText(tree, 'task.toml', source), `${source}/task.toml`, others);
+  const settings = parseTaskFile(toml, `${source}/task.toml`, others);
   const instruction = settings.steps[0]?.instruction ?? others.instruction('instruction.md');
   checkLayout(tree, settings, source);
   await vetChecks(settings, `${source}/task.toml`, (path) => readText(tree, path, source));

@@ -8,6 +8,7 @@ import { httpCheck } from './http.ts';
 import { mutationCheck } from './mutation.ts';
 import { openapiCheck } from './openapi.ts';
 import { patternCheck } from './pattern.ts';
+import { planningCheck } from './planning.ts';
 import { rewardCheck } from './reward.ts';
 import { testsCheck } from './tests.ts';
 
@@ -19,6 +20,7 @@ export const checkDefinitionSchema = z
     filesCheck,
     patternCheck,
     mutationCheck,
+    planningCheck,
     composeCheck,
     httpCheck,
     openapiCheck,

@@ -10,6 +10,7 @@ import { httpTable } from './http.ts';
 import { mutationTable } from './mutation.ts';
 import { openapiTable } from './openapi.ts';
 import { patternTable } from './pattern.ts';
+import { planningTable } from './planning.ts';
 import { rewardTable } from './reward.ts';
 import { testsTable } from './tests.ts';
 
@@ -21,6 +22,7 @@ const checkTableSchema = z.discriminatedUnion('kind', [
   filesTable,
   patternTable,
   mutationTable,
+  planningTable,
   composeTable,
   httpTable,
   openapiTable,

@@ -49,18 +49,23 @@ export const excludeFields = {
 };
 
 /** For something that is required of some of the files. */
-export const quorumKeys = { min_files: z.int().min(1).optional(), min_share: z.number().positive().max(1).optional() };
+export const quorumKeys = {
+  min_files: z.int().min(1).optional(),
+  min_share: z.number().positive().max(1).optional(),
+  round_down: z.boolean().optional(),
+};
 
 export const quorumFields = {
   minFiles: z.int().optional().describe('How many of the files it must hold for; by default one'),
   minShare: z.number().optional().describe('What fraction of them it must hold for, rounded up'),
+  roundDown: z.boolean().optional().describe('Whether that share is rounded down instead'),
 };
 
 export function quorumOf(
-  { minFiles = 1, minShare = 0 }: { minFiles?: number; minShare?: number },
+  { minFiles = 1, minShare = 0, roundDown }: { minFiles?: number; minShare?: number; roundDown?: boolean },
   files: number,
 ): number {
-  return Math.max(minFiles, Math.ceil(tidy(minShare * files)));
+  return Math.max(minFiles, (roundDown ? Math.floor : Math.ceil)(tidy(minShare * files)));
 }
 
 export function withCamelCaseKeys(table: object): Record<string, unknown> {

@@ -9,6 +9,7 @@ import {
   pathGlobs,
   quorumFields,
   quorumKeys,
+  regex,
   withCamelCaseKeys,
 } from './common.ts';
 
@@ -23,6 +24,8 @@ const requirementTable = z
     path: pathGlobs,
     ...quorumKeys,
     min_bytes: z.int().min(1).optional(),
+    beside: pathGlobs.optional(),
+    regex: regex.optional(),
     format: documentFormatSchema.optional(),
     keys: z.array(text).min(1).optional(),
     values: jsonTable.optional(),
@@ -52,6 +55,8 @@ const requirementSchema = z.object({
   path: z.array(z.string()),
   ...quorumFields,
   minBytes: z.int().optional(),
+  beside: z.array(z.string()).optional().describe("Globs that must each match something, from the file's own folder"),
+  regex: z.string().optional().describe('A regular expression that its text must match'),
   format: documentFormatSchema.optional(),
   keys: z.array(z.string()).optional().describe('Dotted paths that the parsed file must have'),
   values: z.record(z.string(), z.unknown()).optional().describe('A part of the parsed file'),

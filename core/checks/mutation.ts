@@ -6,7 +6,7 @@ import { commonFields, commonKeys, excludeFields, excludeKeys, pathGlobs, runFie
 import { languagesOf, unknownLanguage } from './pattern.ts';
 
 const kind = z.literal('mutation');
-const compiled: readonly Language[] = ['typescript', 'tsx', 'java', 'go'];
+const compiled: readonly Language[] = ['typescript', 'tsx', 'java', 'kotlin', 'go'];
 
 /** `$A` and `$$$ARGS`, as ast-grep spells them. */
 export const metaVariable = /\$(?:\$\$)?([A-Z][A-Z\d_]*)/g;
@@ -20,6 +20,12 @@ const faultTable = z
     if (unknown) context.addIssue({ code: 'custom', path: ['to'], message: `has ${unknown}, which the pattern lacks` });
   });
 
+const rankTable = z.strictObject({
+  near: z.strictObject(syntaxKeys).superRefine(hasOneOf('code', 'rule')),
+  within: z.int().min(1),
+  otherwise: pathGlobs.optional(),
+});
+
 export const mutationTable = z
   .strictObject({
     kind,
@@ -31,6 +37,8 @@ export const mutationTable = z
     build: text.optional(),
     faults: z.array(faultTable).min(1).optional(),
     max_mutants: z.int().min(1).max(200).default(20),
+    max_tries: z.int().min(1).max(600).optional(),
+    rank: rankTable.optional(),
     threshold: z.number().positive().max(1).default(0.8),
     partial: z.boolean().default(false),
   })
@@ -48,6 +56,13 @@ export const mutationTable = z
 const faultSchema = z.object({ ...syntaxFields, to: z.string().describe('What replaces the code that is found') });
 export type Fault = z.infer<typeof faultSchema>;
 
+const rankSchema = z.object({
+  near: z.object(syntaxFields),
+  within: z.int().describe('How many characters away a site may be'),
+  otherwise: z.array(z.string()).optional().describe('Files whose other sites come last; the rest are left out'),
+});
+export type Rank = z.infer<typeof rankSchema>;
+
 export const mutationCheck = z.object({
   kind,
   ...commonFields,
@@ -58,6 +73,8 @@ export const mutationCheck = z.object({
   build: z.string().optional().describe('Run before each `run`; a mutant for which it fails is set aside'),
   faults: z.array(faultSchema).optional().describe('Used instead of the built-in ones'),
   maxMutants: z.int(),
+  maxTries: z.int().optional().describe('Counting mutants that do not build; by default three times `maxMutants`'),
+  rank: rankSchema.optional().describe('Takes the sites nearest to some code first, instead of spreading them'),
   threshold: z.number().describe('The fraction of the mutants that the tests must catch'),
   partial: z.boolean().describe('Whether a lower fraction earns its share'),
 });

@@ -16,6 +16,7 @@ import {
 const kind = z.literal('pattern');
 
 const entryKeys = { ...patternKeys, name: label.optional(), paths: pathGlobs.optional() };
+const entryTable = z.strictObject(entryKeys).superRefine(isOnePattern);
 
 export const unknownLanguage = `is missing, and the extensions in "paths" do not tell it; narrow them, as in "src/**/*.py", or set it to one of ${languageSchema.options.join(', ')}`;
 
@@ -26,23 +27,23 @@ export const patternTable = z
     paths: pathGlobs,
     ...excludeKeys,
     language: languageSchema.optional(),
-    containing: z.strictObject(patternKeys).superRefine(isOnePattern).optional(),
+    containing: z.preprocess((value) => [value].flat(), z.array(entryTable).min(1)).optional(),
     require: z.array(z.strictObject({ ...entryKeys, ...quorumKeys }).superRefine(isOnePattern)).default([]),
-    forbid: z.array(z.strictObject(entryKeys).superRefine(isOnePattern)).default([]),
+    forbid: z.array(entryTable).default([]),
     at_least: z.int().min(1).optional(),
   })
   .superRefine((table, context) => {
-    const { containing = {}, require, forbid, at_least: atLeast = 0 } = table;
+    const { containing = [], require, forbid, at_least: atLeast = 0 } = table;
     const refuse = (key: string, message: string): void => context.addIssue({ code: 'custom', path: [key], message });
     if (require.length + forbid.length === 0) context.addIssue('has nothing to check; add "require" or "forbid"');
     if (atLeast > require.length) refuse('at_least', `is ${atLeast}, but "require" lists only ${require.length}`);
-    if ([containing, ...require, ...forbid].some((entry) => isSyntax(entry) && !languagesOf(table, entry))) {
+    if ([...containing, ...require, ...forbid].some((entry) => isSyntax(entry) && !languagesOf(table, entry))) {
       refuse('language', unknownLanguage);
     }
   })
   .transform(({ containing, require, forbid, ...table }) => ({
     ...table,
-    ...(containing && { containing: withCamelCaseKeys(containing) }),
+    ...(containing && { containing: containing.map(withCamelCaseKeys) }),
     require: require.map(withCamelCaseKeys),
     forbid: forbid.map(withCamelCaseKeys),
   }));
@@ -59,7 +60,7 @@ export const patternCheck = z.object({
   paths: z.array(z.string()),
   ...excludeFields,
   language: languageSchema.optional().describe("By default, what each file's extension says"),
-  containing: patternSchema.optional().describe('Only files in which this is found are checked'),
+  containing: z.array(entrySchema).optional().describe('Only files in which one of these is found are checked'),
   require: z.array(entrySchema.extend(quorumFields)),
   forbid: z.array(entrySchema),
   atLeast: z.int().optional().describe('How many of the required patterns must be found; by default all'),

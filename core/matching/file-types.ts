@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-export const languageSchema = z.enum(['javascript', 'typescript', 'tsx', 'python', 'java', 'go']);
+export const languageSchema = z.enum(['javascript', 'typescript', 'tsx', 'python', 'java', 'kotlin', 'go']);
 export type Language = z.infer<typeof languageSchema>;
 
 export const documentFormatSchema = z.enum(['json', 'yaml', 'toml', 'xml']);
@@ -14,6 +14,7 @@ export const languages: Extensions<Language> = {
   tsx: ['tsx'],
   python: ['py', 'pyi'],
   java: ['java'],
+  kotlin: ['kt', 'kts'],
   go: ['go'],
 };
 

@@ -12,9 +12,13 @@ export interface Searched {
   found: Map<PatternEntry, Found | { problem: string }>;
 }
 
+const nameOf = (entry: PatternEntry): string => entry.name ?? describePattern(entry);
+
 export function judgePatterns(check: CheckOf<'pattern'>, files: readonly Searched[]): Finding {
   if (!files.some(({ found }) => found.size > 0)) {
-    const containing = check.containing ? ` and contains ${describePattern(check.containing)}` : '';
+    const containing = check.containing
+      ? ` and contains ${[...new Set(check.containing.map(nameOf))].join(' or ')}`
+      : '';
     const detail = `no file matches ${check.paths.map((glob) => quote(glob)).join(' or ')}${containing}`;
     return { status: 'NOT_ATTEMPTED', detail };
   }
@@ -23,7 +27,6 @@ export function judgePatterns(check: CheckOf<'pattern'>, files: readonly Searche
       const result = found.get(entry);
       return result ? [{ path: quote(path), result }] : [];
     });
-  const nameOf = (entry: PatternEntry): string => entry.name ?? describePattern(entry);
 
   const forbidden = check.forbid.flatMap((entry) =>
     resultsOf(entry).flatMap(({ path, result }) =>

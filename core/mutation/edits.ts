@@ -12,6 +12,8 @@ export interface Site {
   fault: Edit;
   /** Insertions that change how the same code is written, and not what it does. Those of nested sites combine. */
   disguise: Edit[];
+  /** In a check that ranks its sites, the characters between it and the nearest anchor in its file. */
+  distance?: number;
 }
 
 /** The edits must not overlap. Insertions at one place keep their order. */

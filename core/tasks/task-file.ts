@@ -6,6 +6,7 @@ import type { CheckDefinition } from '../checks/check-definition.ts';
 import { parseChecks } from '../checks/check-table.ts';
 import { requireStackRules, stackTable } from '../checks/stack.ts';
 import { InputError } from '../errors.ts';
+import { isInnerPath } from '../file-tree.ts';
 import { parseInput, quote } from '../parse.ts';
 import { HarborSettings, type TaskFiles } from './harbor-settings.ts';
 import { harborTables } from './harbor-tables.ts';
@@ -18,7 +19,12 @@ export type TaskSettings = Omit<
   'name' | 'digest' | 'workspaceDigest' | 'instruction' | 'plan' | 'hasSolution' | 'cheats'
 > & { name: string | null };
 
+const include = z
+  .record(z.string().refine(isInnerPath, 'must be a path in the task, with no "." or ".."'), text)
+  .default({});
+
 const proctorTable = z.strictObject({
+  include,
   protected: globs.default([]),
   ignore: globs.default([]),
   keep_hooks: z.boolean().default(false),
@@ -98,6 +104,12 @@ export function parseTaskFile(toml: string, source: string, files = noFiles): Ta
     checks,
     stack,
   };
+}
+
+/** What a task takes from beside its folder, by its path in the task. */
+export function includeOf(toml: string, source: string): Record<string, string> {
+  const schema = z.object({ proctor: z.object({ include }).optional() });
+  return parseInput(schema, readToml(toml, source), source).proctor?.include ?? {};
 }
 
 /** A multi-step task has one reward check for each step. With the strategy `final`, only the last has any weight. */

@@ -6,6 +6,7 @@ import { gradeCommand } from './command.ts';
 import { gradeFiles } from './files.ts';
 import { gradeMutation } from './mutation.ts';
 import { gradePattern } from './pattern.ts';
+import { gradePlanning } from './planning.ts';
 import { gradeReward } from './reward.ts';
 import { gradeTests } from './tests.ts';
 
@@ -20,6 +21,7 @@ const kinds: { [Name in Kind]: Grade<Name> } = {
   files: gradeFiles,
   pattern: gradePattern,
   mutation: gradeMutation,
+  planning: gradePlanning,
 };
 
 export async function grade(check: SandboxCheck, grader: Grader): Promise<Verdict> {

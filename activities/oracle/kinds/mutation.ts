@@ -3,6 +3,7 @@ import { languages, typeOfFile } from '../../../core/matching/file-types.ts';
 import { failure } from '../../../core/matching/findings.ts';
 import { applyEdits, disguised } from '../../../core/mutation/edits.ts';
 import { judgeMutants, type Mutant, type Tried } from '../../../core/mutation/judge-mutants.ts';
+import { ranked } from '../../../core/mutation/rank.ts';
 import { inTurns, spread } from '../../../core/mutation/spread.ts';
 import { quote } from '../../../core/parse.ts';
 import { withInspector } from '../../inspection/inspector.ts';
@@ -44,12 +45,15 @@ export const gradeMutation: Grade<'mutation'> = async (check, grader) => {
   return verdict;
 };
 
-/** Files take turns, so that one long file does not get them all. The same submission always gets the same mutants. */
+/**
+ * Unless they are ranked, files take turns, so that one long file does not get them all. The same submission always gets
+ * the same mutants.
+ */
 function chooseMutants(
   check: CheckOf<'mutation'>,
   sources: Source[],
 ): Promise<{ mutants: Mutant[]; problems: string[] }> {
-  const most = check.maxMutants * triesPerMutant;
+  const { rank, maxTries: most = check.maxMutants * triesPerMutant } = check;
   return withInspector(check.timeoutSeconds, async (ask) => {
     const problems: string[] = [];
     const byFile = [];
@@ -60,7 +64,7 @@ function chooseMutants(
         continue;
       }
       const language = check.language ?? typeOfFile(languages, path) ?? 'javascript';
-      const options = { language, faults: check.faults, isTyped: check.build !== undefined, most };
+      const options = { language, faults: check.faults, near: rank?.near, isTyped: check.build !== undefined, most };
       const sites = await ask(path, 'mutationSites', source.text, options);
       if ('problem' in sites) problems.push(`${quote(path)} ${sites.problem}`);
       else if (sites.length > 0)
@@ -68,7 +72,8 @@ function chooseMutants(
     }
 
     const mutants: Mutant[] = [];
-    for (const { mutant, text, language } of inTurns(spread(byFile).slice(0, most))) {
+    const ordered = rank ? ranked(byFile.flat(), rank) : inTurns(spread(byFile).slice(0, most));
+    for (const { mutant, text, language } of ordered) {
       if (mutants.length === most) break;
       if (await ask(mutant.path, 'parsesWith', text, mutant.fault, language)) mutants.push(mutant);
     }

@@ -5,10 +5,9 @@ import { recordsOf } from '../../../core/gradings.ts';
 import { judgeStack } from '../../../core/stack/judge-stack.ts';
 import type { StepContext } from '../../context.ts';
 import type { Verdict } from '../grader.ts';
-import { defendedTree } from '../grading-purpose.ts';
 import { gradeHttp } from '../kinds/http.ts';
 import { gradeOpenapi } from '../kinds/openapi.ts';
-import { Submission } from '../submission.ts';
+import { submissionOf } from '../submission-of.ts';
 import { SharedStack } from './shared-stack.ts';
 
 /** Grades a check that judges the submission's own services, and so needs no grading sandbox. */
@@ -45,7 +44,7 @@ async function stackOf(context: StepContext, snapshot: string | undefined): Prom
   const { run } = context;
   const { task, definition } = run;
   if (!task.stack) throw new Error(`task "${task.name}" has no stack`);
-  const submission = new Submission(await run.snapshots(), () => defendedTree(run, snapshot), task.ignore);
+  const submission = await submissionOf(run, snapshot);
   const backend = await context.backend(definition.provenance.backend);
   return new SharedStack(context, backend, task.stack, submission, snapshot ?? null);
 }

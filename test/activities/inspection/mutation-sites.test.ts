@@ -26,6 +26,11 @@ test.each([
     ['a in b', 'a not in b and not c', 'c', 'd is not None'],
   ],
   ['java', 'class A { List<B> c; int f(int i) { i++; return -i % 2; } }', ['-i * 2', 'i', 'i--']],
+  [
+    'kotlin',
+    'fun f(i: List<Int>) {\n  n -= 2 * -k\n  g("a" + b, true || !c)\n}\n',
+    ['2 / -k', 'c', 'false', 'k', 'n += 2 * -k', 'true && !c'],
+  ],
   ['go', 'package a\nfunc f(p *int) bool { *p -= 1; return *p != 0 }', ['*p += 1', '*p == 0']],
 ])('seeds faults into the code of %s, and nowhere else', (language, source, faults) => {
   expect(faultsOf(source, language)).toEqual(faults);

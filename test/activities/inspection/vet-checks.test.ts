@@ -67,6 +67,6 @@ test.each([
 test("takes the manual's examples", async () => {
   const examples = [...readFileSync(`${packageRoot}/docs/code-checks.md`, 'utf8').matchAll(/```toml\n(.*?)```/gs)];
   const task = parseTaskFile(examples.map(([, toml]) => toml).join('\n'), 'task.toml');
-  expect(task.checks.map(({ kind }) => kind)).toEqual(['files', 'pattern', 'pattern', 'mutation']);
+  expect(task.checks.map(({ kind }) => kind)).toEqual(['files', 'pattern', 'pattern', 'mutation', 'planning']);
   await vetChecks(task, 'task.toml', () => '');
 });

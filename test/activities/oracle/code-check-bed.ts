@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { Grader } from '../../../activities/oracle/grader.ts';
 import { grade } from '../../../activities/oracle/kinds/index.ts';
+import { Past } from '../../../activities/oracle/past.ts';
 import { Submission } from '../../../activities/oracle/submission.ts';
 import { toBytes } from '../../../activities/sandbox/byte-strings.ts';
 import { ancestorsOf } from '../../../activities/sandbox/paths.ts';
@@ -15,13 +16,27 @@ import { parseChecks } from '../../../core/checks/check-table.ts';
 export const checkOf = (table) => parseChecks([{ id: 'it', ...table }], 600, 'task.toml')[0];
 
 /** A real snapshot of files, each given as its content or as `{ link }`. */
-export async function submissionOf(files, ignore: string[] = []): Promise<Submission> {
+export const submissionOf = (files, ignore: string[] = []) => submissionAfter([files], { ignore });
+
+/** The same, after a snapshot of each set of files. `planned` and `graded` are indexes of these. */
+export async function submissionAfter(
+  versions,
+  { ignore = [], planned = undefined, graded = -1 } = {},
+): Promise<Submission> {
   const folder = mkdtempSync(join(tmpdir(), 'proctor-submission-'));
   const store = await SnapshotStore.open(join(folder, 'store'), []);
   onTestFinished(async () => {
     await store.close();
     rmSync(folder, { recursive: true });
   });
+  const snapshots = [];
+  for (const files of versions)
+    snapshots.push(await store.writeTree(snapshots.at(-1) ?? null, await treeOf(files, store)));
+  const past = new Past(store, { first: snapshots[0], graded: snapshots.at(graded) }, snapshots[planned] ?? null);
+  return new Submission(store, () => store.readTree(snapshots.at(graded)), ignore, past);
+}
+
+async function treeOf(files, store: SnapshotStore) {
   const tree = new Map();
   for (const [name, file] of Object.entries(files)) {
     const isLink = typeof file.link === 'string';
@@ -31,8 +46,7 @@ export async function submissionOf(files, ignore: string[] = []): Promise<Submis
     tree.set(path, { ...(isLink ? { kind: 'link' } : { kind: 'file', mode: 0o644 }), ...contentOf(bytes) });
     await store.addBlobs([bytes]);
   }
-  const snapshot = await store.writeTree(null, tree);
-  return new Submission(store, () => store.readTree(snapshot), ignore);
+  return tree;
 }
 
 export function gradeWith(

@@ -42,3 +42,13 @@ test('enough of the matching files must have the content, however they were save
     detail: '"*/api.{json,yml}" needs 3 files, and has 2; "c/api.yml" has no key "paths"',
   });
 });
+
+test('a file can be asked for its text and its neighbours, and then its folder counts once', async () => {
+  const table = { require: [{ path: '**/make*', min_files: 2, beside: 'src/*.c', regex: '^all:' }] };
+  const top = { makefile: 'all:', 'makefile.old': 'all:', 'src/a.c': '' };
+  expect(await files(table, { ...top, 'a/makefile': 'all:', 'a/src/a.c': '' })).toMatchObject({ status: 'PASS' });
+  expect(await files(table, { ...top, 'a/makefile': 'all:', 'b/makefile': '', 'b/src/a.c': '' })).toMatchObject({
+    detail:
+      '"**/make*" needs 2 files, and has 1; "a/makefile" has no "src/*.c" beside it; "b/makefile" does not match "^all:"',
+  });
+});

@@ -71,3 +71,25 @@ describe('packFolder', () => {
     await expect(packFolder(folder)).rejects.toBeInstanceOf(TooLargeError);
   });
 });
+
+describe('proctor.include', () => {
+  const including = (from: string) => write({ 'task.toml': `[proctor.include]\n"workspace/lib" = "${from}"` });
+  beforeEach(() => write({ '../common/.shared-by-tasks': '', '../common/lib/a.js': 'shared', '../private/key': '' }));
+
+  test('takes files from a folder beside the task that offers them', async () => {
+    await including('../common/lib');
+    const { files } = await readTaskArchive(await packFolder(folder));
+    expect(String(files.find(({ path }) => path === 'workspace/lib/a.js').content)).toBe('shared');
+
+    const plain = execFileSync('tar', ['cz', '-C', parent, name]);
+    await expect(readTaskArchive(plain)).rejects.toThrow('workspace/lib: this is missing; the service reads no');
+    await write({ 'workspace/lib/own.js': '' });
+    await expect(packFolder(folder)).rejects.toThrow('but the task has its own');
+  });
+
+  test.each(['../private', '../common/door', '..', '../..'])('refuses %s', async (from) => {
+    await symlink('../private', join(parent, 'common/door'));
+    await including(from);
+    await expect(packFolder(folder)).rejects.toThrow('not in a folder beside the task that has a file named');
+  });
+});
