@@ -1,9 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { createReadStream } from 'node:fs';
-import { lstat, readdir, readlink } from 'node:fs/promises';
+import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
 import type Docker from 'dockerode';
 import { type Pack, pack } from 'tar-stream';
 import { assertKey, type Mount } from './backend.ts';
@@ -59,6 +57,9 @@ export class MountVolumes {
     await withVolume(Name, parts, site, async (container) => {
       const archive = pack();
       await Promise.all([container.unpack(Readable.from(archive), '/volume'), addFolder(archive, folder)]);
+    }).catch(async (error) => {
+      await parts.engine.call('remove a volume', (docker) => docker.getVolume(Name).remove()).catch(() => {});
+      throw error;
     });
     this.#complete.add(Name);
     return Name;
@@ -78,20 +79,21 @@ async function withVolume<T>(
   return work(container).finally(() => container.remove());
 }
 
+/** An npm package has thousands of small files, which take many times longer to read through the thread pool. */
 async function addFolder(archive: Pack, folder: string): Promise<void> {
   const add = async (name: string): Promise<void> => {
     const path = join(folder, name);
-    const found = await lstat(path);
+    const found = lstatSync(path);
     const header = { name, mode: found.mode & 0o777 };
-    if (found.isFile()) await pipeline(createReadStream(path), archive.entry({ ...header, size: found.size }));
-    else if (found.isSymbolicLink()) archive.entry({ ...header, type: 'symlink', linkname: await readlink(path) });
+    if (found.isFile()) await new Promise((written) => archive.entry(header, readFileSync(path), written));
+    else if (found.isSymbolicLink()) archive.entry({ ...header, type: 'symlink', linkname: readlinkSync(path) });
     else {
       archive.entry({ ...header, type: 'directory' });
-      for (const inner of await readdir(path)) await add(join(name, inner));
+      for (const inner of readdirSync(path)) await add(join(name, inner));
     }
   };
   try {
-    for (const name of await readdir(folder)) await add(name);
+    for (const name of readdirSync(folder)) await add(name);
     archive.entry({ name: marker }, '');
     archive.finalize();
   } catch (error) {
