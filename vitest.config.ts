@@ -31,7 +31,7 @@ export default defineConfig({
           name: 'parts',
           maxWorkers,
           include: ['test/**/*.test.ts'],
-          exclude: ['test/{e2e,slow,scale,agents}/**'],
+          exclude: ['test/{e2e,slow,scale,agents,ladder}/**'],
         },
       },
       withService('e2e', 'test/e2e/**/*.test.ts', 1),
@@ -40,7 +40,11 @@ export default defineConfig({
       withService('scale', 'test/scale/**/*.test.ts', 4, { maxWorkers: 1 }),
       // The first test of each CLI installs it.
       withService('agents', 'test/agents/**/*.test.ts', 5, { testTimeout: 300_000 }),
-      withService('record', 'test/workflows/record.ts', 6),
+      withService('ladder', 'test/ladder/**/*.test.ts', 6, {
+        maxWorkers: 1,
+        tags: [{ name: 'thorough', description: 'Left out of CI, which has no time for it' }],
+      }),
+      withService('record', 'test/workflows/record.ts', 7),
     ],
   },
 });
