@@ -47,6 +47,12 @@ export function vetDockerfile(given: string, rules: DockerfileRules): VettedDock
     .replace(cacheMount, '');
   if (Object.hasOwn(args, 'BUILDKIT_SYNTAX')) refuse('the argument BUILDKIT_SYNTAX would run an image; remove it');
 
+  // An engine that is older than heredocs reads their lines as instructions.
+  const unwrapped = stepsOf(text.replaceAll('<<', '__'));
+  if (unwrapped.length > stepsOf(text).length && unwrapped.every(({ keyword }) => keywords.includes(keyword))) {
+    refuse('a heredoc of it could be read as instructions; end it with EOF');
+  }
+
   const images = imagesIn(text, args);
   const steps = stepsOf(withImages(text, args, Object.fromEntries(images.map((image) => [image, shortName(image)]))));
   const variables = new Map<string, string>();
