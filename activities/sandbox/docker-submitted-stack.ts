@@ -2,7 +2,14 @@ import { networkOwnerOf } from '../../core/compose/project.ts';
 import { InputError } from '../../core/errors.ts';
 import { quote } from '../../core/parse.ts';
 import type { ServiceState } from '../../core/stack/outcome.ts';
-import { type Build, type Built, type SubmittedStack, sandboxDefaults, stackHost } from './backend.ts';
+import {
+  type Build,
+  type Built,
+  SandboxLostError,
+  type SubmittedStack,
+  sandboxDefaults,
+  stackHost,
+} from './backend.ts';
 import { attemptBuild, type Recipe } from './docker-build.ts';
 import { EngineError, imageLabel, nullOn } from './docker-engine.ts';
 import { findImage } from './docker-images.ts';
@@ -80,8 +87,12 @@ export class DockerSubmittedStack implements SubmittedStack {
     const { Health: health } = (await container.inspectOrLose()).State;
     const lastCheck = health?.Status === 'healthy' ? undefined : health?.Log?.at(-1);
     const checked = lastCheck && `Its last health check exited with ${lastCheck.ExitCode}: ${lastCheck.Output}`;
-    // The engine refuses the log of a container that is dead, or that it rotates at that moment.
-    const output = await container.lastOutput().catch(nullOn(409, 500));
+    const output = await container.lastOutput().catch((error) => {
+      if (error instanceof EngineError && error.status === 409)
+        throw new SandboxLostError(`${container.title} is being removed`);
+      // A log that cannot be read must not earn its service a second chance.
+      return nullOn(500)(error);
+    });
     return [output, checked?.slice(0, 1000).trim()].filter(Boolean).join('\n');
   }
 

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
+import { unpackResult } from '../../activities/results/archive.ts';
 import { noParts, partsOf, serviceOf } from '../support/engine-parts.ts';
 import { docker } from '../support/engine-relay.ts';
 import {
@@ -34,7 +35,7 @@ describe.runIf(docker)("a submission's stack", { timeout: 240_000 }, () => {
   const scenarios = (...texts: string[]) =>
     Object.fromEntries(texts.map((text) => [`${text}.mjs`, scenarioKeeping(`'${text}'`)]));
   const hasLogged = async (id: string, text: string) =>
-    String(await (await serviceOf(id, 'web'))?.logs({ stdout: true })).includes(text);
+    String(await (await serviceOf(id, 'web'))?.logs({ stdout: true }).catch(() => '')).includes(text);
 
   test('an ordinary Compose file is built once, passes every check, and is graded again on the same inputs', async () => {
     const compose = `
@@ -139,13 +140,22 @@ FROM plain
     });
     expect(await service.events(id, 'stack')).toMatchObject([{ seed: expect.stringMatching(/^[0-9a-f]{16}$/) }]);
 
+    const exported = await unpackResult(await service.client.results.export(id));
+    expect(String(exported.get('events.jsonl'))).toContain(JSON.stringify(exchanges[0].request));
+
     const again = await graded((await service.client.regrade(id)).id);
     expect(again.run.changedChecks).toEqual([]);
-    expect(again.verdicts.keeps.exchanges).toEqual(exchanges);
+    expect(again.verdicts.keeps.exchanges[0].request).toBe(exchanges[0].request);
   });
 
   test('two stacks grade at once, on different inputs', async () => {
-    const changes = { checks: [playing('slow'), checks.keeps], tests: scenarios('slow') };
+    const image = docker.env.PROCTOR_IMAGE;
+    const changes = {
+      stack: { images: [image], task_image_as: [] },
+      workspace: { Dockerfile: dockerfile.replace(nodeImage, image) },
+      checks: [playing('slow'), checks.keeps],
+      tests: scenarios('slow'),
+    };
     const ids = await Promise.all([submit(changes), submit(changes)]);
     await until(async () => (await Promise.all(ids.map((id) => serviceOf(id, 'web')))).every(Boolean), 120_000);
 
@@ -312,14 +322,16 @@ FROM plain
       checks: [checks.up, playing('slow'), checks.api],
       tests: scenarios('slow'),
     });
+    let container = '';
     for (const moment of [() => hasAnImage(id), () => serviceOf(id, 'a'), () => hasLogged(id, 'asked to keep slow')]) {
       await until<unknown>(moment, 120_000);
       await service.kill();
+      container = (await serviceOf(id, 'web'))?.id.slice(0, 12);
       await service.start();
     }
     const { statuses, verdicts } = await graded(id);
     expect(statuses).toEqual(['PASS', 'PASS', 'PASS']);
-    expect(verdicts.slow.exchanges.map(({ path }) => path)).toEqual(['/notes', '/notes/0']);
+    expect(JSON.parse(verdicts.slow.exchanges[0].response)).toMatchObject({ id: 0, container });
   });
 
   test('a service that is removed from outside in a scenario is started again', async () => {

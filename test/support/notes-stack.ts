@@ -40,7 +40,7 @@ require('http').createServer(async (request, response) => {
   if (text === 'hang') for (;;);
   if (text === 'flood') return answer(201, 'x'.repeat(5e6));
   if (text === 'slow') await new Promise((resolve) => setTimeout(resolve, 6000));
-  notes.push({ id: notes.length, text, greeting: process.env.GREETING });
+  notes.push({ id: notes.length, text, greeting: process.env.GREETING, container: require('os').hostname() });
   answer(201, notes.at(-1));
 }).listen(process.env.PORT ?? 8080, () => console.log('listening'));
 `;
