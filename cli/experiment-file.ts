@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, extname, isAbsolute, join } from 'node:path';
 import { glob, isDynamicPattern } from 'tinyglobby';
 import { isMap } from 'yaml';
+import { taskFileNames } from '../activities/tasks/task-tree.ts';
 import type { Client } from '../api/client.ts';
 import { InputError, NotFoundError } from '../core/errors.ts';
 import { armsOf } from '../core/experiments/arms.ts';
@@ -73,7 +74,7 @@ async function foldersOf(entry: string, folder: string): Promise<string[]> {
   if (!isDynamicPattern(entry)) return [];
   const matches = await glob(entry, { cwd: folder, onlyDirectories: true, expandDirectories: false });
   const paths = matches.map((match) => within(match.replace(/\/$/, ''))).sort();
-  const tasks = paths.filter((path) => existsSync(join(path, 'task.toml')));
+  const tasks = paths.filter((path) => taskFileNames.some((name) => existsSync(join(path, name))));
   const isApart = (path: string, task: string): boolean =>
     !`${path}/`.startsWith(`${task}/`) && !task.startsWith(`${path}/`);
   for (const path of paths)

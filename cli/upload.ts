@@ -6,6 +6,7 @@ import { packFolder } from '../activities/tasks/pack-folder.ts';
 import type { Client } from '../api/client.ts';
 import { InputError, NotFoundError } from '../core/errors.ts';
 import { below, type TreeEntry } from '../core/file-tree.ts';
+import { repoOfFixture } from '../core/tasks/project-fixture.ts';
 import type { Task } from '../core/tasks/task.ts';
 import { parseTaskFile } from '../core/tasks/task-file.ts';
 import { Repository } from './repositories.ts';
@@ -17,11 +18,16 @@ export async function uploadFolder(client: Client, folder: string): Promise<Task
 
 /** The files of the task's `repo`, as its workspace/. It is the client that clones, since it has the user's access. */
 async function checkOut(folder: string): Promise<TreeEntry[]> {
-  const source = join(folder, 'task.toml');
-  const { repo } = parseTaskFile(decodeText(await readFile(source), source), source);
-  if (!repo?.url) return [];
+  const isFixture = !existsSync(join(folder, 'task.toml'));
+  const source = join(folder, isFixture ? 'meta.toml' : 'task.toml');
+  const toml = decodeText(await readFile(source), source);
+  const repo = isFixture ? repoOfFixture(toml, source) : parseTaskFile(toml, source).repo;
+  // A fixture may carry the commit's files, as it must for the API.
+  if (!repo?.url || (isFixture && existsSync(join(folder, 'starting-state')))) return [];
   if (existsSync(join(folder, 'workspace'))) {
-    throw new InputError(`${source}: "proctor.repo" takes the place of workspace/; remove one of them`);
+    throw new InputError(
+      `${source}: "${isFixture ? 'repo' : 'proctor.repo'}" takes the place of workspace/; remove one of them`,
+    );
   }
   const repository = await Repository.open(repo.url, folder);
   const files = await repository.files(await repository.commit(repo.commit));

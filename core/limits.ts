@@ -23,6 +23,9 @@ export const limits = {
   editBytes: 4 * MiB,
   /** A test report or a reward file. */
   reportBytes: 16 * MiB,
+  /** What one log of `cargo test` may announce. */
+  cargoTests: 200_000,
+  cargoPrograms: 10_000,
   /** A submission's own Compose stack, and the source-only copy that it is built from. */
   stackServices: 16,
   stackNetworks: 4,

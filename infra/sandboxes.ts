@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { platformOf } from '../activities/agents/probe-platform.ts';
 import type { Backend } from '../activities/sandbox/backend.ts';
 import { bubblewrapBackend, probeBubblewrap } from '../activities/sandbox/bubblewrap.ts';
+import { isSystemProgram } from '../activities/sandbox/bubblewrap-mounts.ts';
 import { dockerBackend, probeDocker } from '../activities/sandbox/docker.ts';
 import type { SandboxRequest } from '../api/services.ts';
 import { externalOf, runsSolution, takesModel } from '../core/agents/spec.ts';
@@ -18,7 +19,7 @@ import {
   requireHostVariables,
   verifiersOf,
 } from '../core/tasks/task-needs.ts';
-import { canRunInPart, withoutDocker } from '../core/tasks/without-docker.ts';
+import { canRunInPart, canUseHostTools, withoutDocker } from '../core/tasks/without-docker.ts';
 import type { Config } from './config.ts';
 import { packageRoot } from './package-root.ts';
 import { findProgram } from './programs.ts';
@@ -97,9 +98,14 @@ export class Sandboxes {
     const obstacle =
       (required ?? this.config.sandbox) === 'bubblewrap' ? 'the sandbox is to be bubblewrap' : await probeDocker();
     if (!obstacle) return { backend: await this.backend('docker'), note: null };
-    if (canRunInPart(task) && !takesModel(agent) && (required ?? this.config.sandbox) !== 'docker')
-      return { backend: await this.backend('bubblewrap'), note: obstacle };
-    throw new InputError(`task "${task.name}" ${need}, which takes Docker, but ${obstacle}`);
+    const refusal = `task "${task.name}" ${need}, which takes Docker, but ${obstacle}`;
+    const canDoWithout = canUseHostTools(task) || (canRunInPart(task) && !takesModel(agent));
+    if (!canDoWithout || (required ?? this.config.sandbox) === 'docker') throw new InputError(refusal);
+    for (const tool of task.hostTools ?? []) {
+      if (await isSystemProgram(tool)) continue;
+      throw new InputError(`${refusal}; to do without, install ${tool} under /usr, since bubblewrap hides every home`);
+    }
+    return { backend: await this.backend('bubblewrap'), note: obstacle };
   }
 
   private async selectAnew(): Promise<Selection> {

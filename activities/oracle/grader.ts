@@ -15,6 +15,7 @@ export interface Verdict {
   reason?: CheckRecord['reason'];
   tests?: CheckRecord['tests'];
   evidence?: CheckRecord['evidence'];
+  build?: CheckRecord['build'];
   output?: string;
   cases?: [id: string, outcome: TestOutcome][];
   rewards?: Record<string, number>;

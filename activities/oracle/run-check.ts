@@ -60,8 +60,20 @@ export async function runCheck(context: StepContext, { check: id, snapshot }: Ch
       { check: recordFor(check, 'FAIL', `the sandbox died under this check: ${died.message}`), output: '' },
       died,
     );
-  const { status, detail, share, reason, tests, evidence, output = '', cases, rewards, flags = [] } = survival.value;
-  const found = { ...recordFor(check, status, detail, share), reason, tests, evidence };
+  const {
+    status,
+    detail,
+    share,
+    reason,
+    tests,
+    evidence,
+    build,
+    output = '',
+    cases,
+    rewards,
+    flags = [],
+  } = survival.value;
+  const found = { ...recordFor(check, status, detail, share), reason, tests, evidence, build };
   const flagged: NewEvent[] = flags.length > 0 && !snapshot ? [{ type: 'flagged', flags }] : [];
   return record({ check: found, output: clip(output, limits.outputKeptBytes), cases, rewards }, ...flagged);
 }

@@ -54,6 +54,12 @@ export function isSystemPath(path: string): boolean {
   return systemFolders.some((folder) => isWithin(path, folder));
 }
 
+/** Whether a sandbox would find a program of this name. A link to one in a home leads nowhere there. */
+export async function isSystemProgram(name: string): Promise<boolean> {
+  const places = systemPath.split(':').map((folder) => realpath(join(folder, name)).catch(() => ''));
+  return (await Promise.all(places)).some(isSystemPath);
+}
+
 /** Arguments that mount the toolchains, and cover each hidden path that one of them would show. */
 export async function mountArguments({ paths, links }: Toolchains, hidden: readonly string[]): Promise<string[]> {
   const resolved = await Promise.all(hidden.map((path) => realpath(path).catch(() => '')));

@@ -13,6 +13,8 @@ const marker = '.shared-by-tasks';
 export async function includedBy(folder: string): Promise<Map<string, string>> {
   const source = join(folder, 'task.toml');
   const included = new Map<string, string>();
+  // A project fixture has none.
+  if (!existsSync(source)) return included;
   const own = await realpath(folder);
   const siblings = dirname(own);
   for (const [path, from] of Object.entries(includeOf(decodeText(await readFile(source), source), source))) {

@@ -13,7 +13,7 @@ const folders = ['workspace', 'tests', 'solution', 'cheats', 'environment', 'ste
 const misnamedCompose = /^environment\/(compose\.ya?ml|docker-compose\.yml)$/;
 
 /** Refuses a folder that asks for what Proctor cannot do, or lacks what its task.toml relies on. */
-export function checkLayout(tree: TaskTree, settings: TaskSettings, source: string): void {
+export function checkLayout(tree: TaskTree, settings: TaskSettings, source: string, taskFile: string): void {
   function refuse(path: string, cause: string): never {
     throw new InputError(`${source}/${path}: ${cause}`);
   }
@@ -32,7 +32,7 @@ export function checkLayout(tree: TaskTree, settings: TaskSettings, source: stri
   const services = [mainService, ...(settings.environment.compose?.sidecars ?? [])];
   for (const { service } of verifiersOf(settings).flatMap(({ collect, artifacts }) => [...collect, ...artifacts])) {
     if (!services.includes(service))
-      refuse('task.toml', `there is no service ${quote(service)}; ${suggest(service, services)}`);
+      refuse(taskFile, `there is no service ${quote(service)}; ${suggest(service, services)}`);
   }
 
   function expectScript(path: string, reason: string): void {
@@ -52,10 +52,10 @@ export function checkLayout(tree: TaskTree, settings: TaskSettings, source: stri
   if (tree.has('solution/solve.sh')) expectScript('solution/solve.sh', 'it is the solution');
   for (const cheat of cheatsOf(tree)) expectScript(`cheats/${cheat}/solve.sh`, 'each folder of cheats/ needs one');
   for (const [cheat, check] of Object.entries(settings.cheatTrips)) {
-    expectScript(`cheats/${cheat}/solve.sh`, 'task.toml names this cheat');
+    expectScript(`cheats/${cheat}/solve.sh`, `${taskFile} names this cheat`);
     const ids = settings.checks.map(({ id }) => id);
     if (!ids.includes(check))
-      refuse('task.toml', `cheat ${quote(cheat)} trips ${quote(check)}, which is not a check; ${suggest(check, ids)}`);
+      refuse(taskFile, `cheat ${quote(cheat)} trips ${quote(check)}, which is not a check; ${suggest(check, ids)}`);
   }
   if (settings.repo?.url && !tree.has('workspace')) {
     refuse(

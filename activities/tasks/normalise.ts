@@ -2,7 +2,7 @@ import { InputError } from '../../core/errors.ts';
 import type { TreeEntry } from '../../core/file-tree.ts';
 
 const documents =
-  /^(task\.toml|plan\.json|(steps\/[^/]+\/)?instruction\.md|environment\/(Dockerfile|docker-compose\.yaml))$/;
+  /^((task|meta)\.toml|prompt\.txt|plan\.json|(steps\/[^/]+\/)?instruction\.md|environment\/(Dockerfile|docker-compose\.yaml))$/;
 const scripts =
   /^((steps\/[^/]+\/)?(tests\/test|solution\/solve)|steps\/[^/]+\/workdir\/setup|cheats\/[^/]+\/solve)\.sh$/;
 

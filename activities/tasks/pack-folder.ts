@@ -10,6 +10,7 @@ import type { TreeEntry } from '../../core/file-tree.ts';
 import { includedBy } from './included.ts';
 import { isLeftOut } from './litter.ts';
 import { addEntry } from './tar-entries.ts';
+import { taskFileNames } from './task-tree.ts';
 import { agentUpload, countAgainstLimits, taskUpload, type Upload } from './upload-limits.ts';
 
 /**
@@ -47,8 +48,10 @@ async function expectTaskFolder(folder: string): Promise<void> {
   if (!(await stat(folder)).isDirectory()) {
     throw new InputError(`${folder}: this is a file; give the task's folder, which holds task.toml`);
   }
-  if (!(await readdir(folder)).includes('task.toml')) {
-    throw new InputError(`${folder}: there is no task.toml here; give the folder of one task`);
+  if (!(await readdir(folder)).some((name) => taskFileNames.includes(name))) {
+    throw new InputError(
+      `${folder}: there is no task.toml here, nor a project fixture's meta.toml; give the folder of one task`,
+    );
   }
 }
 

@@ -5,9 +5,10 @@ import { planFileSchema, type Subtask } from '../../core/harness/plan.ts';
 import { parseInput } from '../../core/parse.ts';
 import { startingFiles } from '../../core/tasks/environment.ts';
 import type { TaskFiles } from '../../core/tasks/harbor-settings.ts';
+import { inTaskLayout, parseFixture } from '../../core/tasks/project-fixture.ts';
 import type { Task } from '../../core/tasks/task.ts';
 import { label } from '../../core/tasks/task-fields.ts';
-import { includeOf, parseTaskFile } from '../../core/tasks/task-file.ts';
+import { includeOf, parseTaskFile, type TaskSettings } from '../../core/tasks/task-file.ts';
 import { vetChecks } from '../inspection/vet-checks.ts';
 import { digestOf } from './digest.ts';
 import { withoutIgnored } from './harbor-ignore.ts';
@@ -34,19 +35,13 @@ export async function readTaskArchive(
   const folder = findTaskFolder(await unpackArchive(archive, archiveSource), archiveSource);
   const source = options.source ? archiveSource : (folder.name ?? archiveSource);
 
-  const tree = buildTree(withoutIgnored(folder.entries).map(normalise), source);
-  refuseEscapingLinks(tree, source);
-  const toml = readText(tree, 'task.toml', source);
-  const absent = Object.keys(includeOf(toml, `${source}/task.toml`)).find((path) => !tree.has(path));
-  if (absent) {
-    const cause = 'this is missing; the service reads no "proctor.include", so send these files too, as the CLI does';
-    throw new InputError(`${source}/${absent}: ${cause}`);
-  }
-  const others = filesOf(tree, source);
-  const settings = parseTaskFile(toml, `${source}/task.toml`, others);
-  const instruction = settings.steps[0]?.instruction ?? others.instruction('instruction.md');
-  checkLayout(tree, settings, source);
-  await vetChecks(settings, `${source}/task.toml`, (path) => readText(tree, path, source));
+  const uploaded = buildTree(withoutIgnored(folder.entries).map(normalise), source);
+  refuseEscapingLinks(uploaded, source);
+  const taskFile = uploaded.has('task.toml') ? 'task.toml' : 'meta.toml';
+  const read = taskFile === 'task.toml' ? readTask : readFixture;
+  const { tree, settings, instruction } = read(uploaded, readText(uploaded, taskFile, source), source);
+  checkLayout(tree, settings, source, taskFile);
+  await vetChecks(settings, `${source}/${taskFile}`, (path) => readText(tree, path, source));
 
   const name = nameOf(settings.name ?? folder.name ?? options.name, source);
   const files = [...tree.values()];
@@ -64,6 +59,31 @@ export async function readTaskArchive(
     cheats: cheatsOf(tree),
   };
   return { task, files };
+}
+
+interface Reading {
+  tree: TaskTree;
+  settings: TaskSettings;
+  instruction: string;
+}
+
+function readTask(tree: TaskTree, toml: string, source: string): Reading {
+  const absent = Object.keys(includeOf(toml, `${source}/task.toml`)).find((path) => !tree.has(path));
+  if (absent) {
+    const cause = 'this is missing; the service reads no "proctor.include", so send these files too, as the CLI does';
+    throw new InputError(`${source}/${absent}: ${cause}`);
+  }
+  const others = filesOf(tree, source);
+  const settings = parseTaskFile(toml, `${source}/task.toml`, others);
+  return { tree, settings, instruction: settings.steps[0]?.instruction ?? others.instruction('instruction.md') };
+}
+
+function readFixture(uploaded: TaskTree, toml: string, source: string): Reading {
+  const tree = buildTree(inTaskLayout([...uploaded.values()], toml, source), source);
+  const others = filesOf(tree, source);
+  const start = startingFiles([...tree.values()]).map(({ path }) => path);
+  const settings = parseFixture(toml, `${source}/meta.toml`, others, start);
+  return { tree, settings, instruction: others.instruction('prompt.txt') };
 }
 
 function filesOf(tree: TaskTree, source: string): TaskFiles {

@@ -8,6 +8,9 @@ import { countAgainstLimits, taskUpload } from './upload-limits.ts';
 /** A task's entries by their path in its folder: sorted, with every parent present. */
 export type TaskTree = ReadonlyMap<string, TreeEntry>;
 
+/** What makes a folder a task's or a project fixture's. The first that a folder has decides. */
+export const taskFileNames = ['task.toml', 'meta.toml'];
+
 /** Finds the task in an archive: at its root, or in a folder that holds everything else. */
 export function findTaskFolder(
   archived: readonly TreeEntry[],
@@ -16,9 +19,12 @@ export function findTaskFolder(
   const entries = archived.filter((entry) => !isSystemLitter(entry.path));
   const [taskFile] = entries
     .map((entry) => entry.path)
-    .filter((path) => posix.basename(path) === 'task.toml')
+    .filter((path) => taskFileNames.includes(posix.basename(path)))
     .sort((a, b) => a.split('/').length - b.split('/').length);
-  if (!taskFile) throw new InputError(`${source}: there is no task.toml; send the folder of one task`);
+  if (!taskFile)
+    throw new InputError(
+      `${source}: there is no task.toml, nor a project fixture's meta.toml; send the folder of one task`,
+    );
 
   const folder = posix.dirname(taskFile);
   if (folder === '.') return { name: null, entries };

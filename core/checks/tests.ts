@@ -1,11 +1,16 @@
 import { z } from 'zod';
 import { isInnerPath } from '../file-tree.ts';
 import { text } from '../tasks/task-fields.ts';
-import { commonFields, commonKeys, runFields, runKeys } from './common.ts';
+import { commonFields, commonKeys, regex, runFields, runKeys } from './common.ts';
 
 const kind = z.literal('tests');
-const formatSchema = z.enum(['junit', 'tap', 'pytest-log']);
+const formatSchema = z.enum(['junit', 'tap', 'pytest-log', 'cargo-log']);
 export type ReportFormat = z.infer<typeof formatSchema>;
+
+/** A log is read from the command's output, into which the code under test can print. */
+export function isLog(format: ReportFormat | undefined): boolean {
+  return format === 'pytest-log' || format === 'cargo-log';
+}
 
 const testIds = z.array(text);
 
@@ -23,9 +28,10 @@ export const testsTable = z
     pass_to_pass: testIds.optional(),
     partial: z.boolean().default(false),
     canary: z.boolean().optional(),
+    expect: regex.optional(),
   })
   .superRefine((table, context) => {
-    if (table.report === undefined && table.format !== 'pytest-log') {
+    if (table.report === undefined && !isLog(table.format)) {
       const message = 'is missing; a tests check needs the path of its JUnit or TAP file';
       context.addIssue({ code: 'custom', path: ['report'], message });
     }
@@ -46,4 +52,5 @@ export const testsCheck = z.object({
   passToPass: z.array(z.string()).optional().describe('Tests that it must not break'),
   partial: z.boolean().describe('Whether each required test that passes earns its share'),
   canary: z.boolean().optional().describe('Whether to add a test that must fail; by default, if the runner is known'),
+  expect: z.string().optional().describe('A regular expression that the output must also match, in multi-line mode'),
 });

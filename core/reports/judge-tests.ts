@@ -33,7 +33,7 @@ export function noResults(cause: string, exitCode: number): TestsVerdict {
 }
 
 /** Passes only on positive evidence: tests ran, those that matter passed, and the exit code agrees. */
-export function judgeTests({ cases, exitCode }: Results, demands: Demands): TestsVerdict {
+export function judgeTests({ cases, exitCode, build }: Results, demands: Demands): TestsVerdict {
   const { require, failToPass = [], passToPass = [] } = demands;
   const hasLists = failToPass.length + passToPass.length > 0;
   const named = new Set([...require, ...failToPass, ...passToPass]);
@@ -62,7 +62,7 @@ export function judgeTests({ cases, exitCode }: Results, demands: Demands): Test
   const contradiction = contradictionIn(tests, exitCode, hasLists && demands.format === 'pytest-log');
   const problems: Problem[] = [
     ['skipped', listed('required tests that were skipped', having(['skipped'], wanting))],
-    ['no-results', executed === 0 && 'no results: no test was executed'],
+    ['no-results', executed === 0 && `no results: ${build === 'error' ? 'the build failed' : 'no test was executed'}`],
     ['failed', !hasLists && listed(`${failing.length} of ${executed} tests failed`, idsOf(failing))],
     ['failed', hasLists && listed('tests that had to pass and failed', having(['failed', 'errored'], missed))],
     ['failed', listed('tests that passed before and now fail', having(['failed', 'errored'], broken))],

@@ -1,8 +1,10 @@
+import type { CheckRecord } from '../check.ts';
 import type { ReportFormat } from '../checks/tests.ts';
 import { messageOf } from '../errors.ts';
 import { quote } from '../parse.ts';
+import { parseCargoLog } from './cargo-log.ts';
 import { parseJunit } from './junit.ts';
-import { type PytestLog, parsePytestLog } from './pytest-log.ts';
+import { parsePytestLog } from './pytest-log.ts';
 import { parseTap } from './tap.ts';
 import type { TestCase } from './test-case.ts';
 
@@ -15,12 +17,16 @@ export interface Report {
 export interface Results {
   cases: TestCase[];
   exitCode: number;
+  build?: CheckRecord['build'];
 }
 
-const parsers: Record<ReportFormat, (text: string) => PytestLog> = {
+type Parsed = Pick<Results, 'cases'> & Partial<Results>;
+
+const parsers: Record<ReportFormat, (text: string) => Parsed> = {
   junit: (text) => ({ cases: parseJunit(text) }),
   tap: (text) => ({ cases: parseTap(text) }),
   'pytest-log': parsePytestLog,
+  'cargo-log': parseCargoLog,
 };
 
 export function formatOf(path: string): ReportFormat {
@@ -33,7 +39,7 @@ export function readReports(
   format: ReportFormat | undefined,
   exitCode: number,
 ): Results | { problem: string } {
-  const read: PytestLog[] = [];
+  const read: Parsed[] = [];
   for (const { name, content } of reports) {
     const shown = /\p{Cc}/u.test(name) ? quote(name) : name;
     if (content.length === 0) return { problem: `${shown} is empty` };
@@ -47,5 +53,6 @@ export function readReports(
   return {
     cases: read.flatMap(({ cases }) => cases),
     exitCode: read.find((log) => log.exitCode)?.exitCode ?? exitCode,
+    build: (['error', 'warn', 'ok'] as const).find((worst) => read.some(({ build }) => build === worst)),
   };
 }

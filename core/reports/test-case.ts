@@ -9,7 +9,7 @@ export interface TestCase {
   outcome: TestOutcome;
   /** It ran and failed, and its runner holds that against no one: a todo, or pytest's xfail. */
   failedAsExpected?: boolean;
-  /** Not a test: a group of them, or a file that node:test reports as passed because it reported nothing. */
+  /** Not a test: a group of them, or a file or program that did not report all of its tests. */
   standsFor?: 'group' | 'file';
 }
 

@@ -50,6 +50,12 @@ export function hookAt(path: string, isLink: boolean, baseline: Baseline): Hook 
   if (what) return { root: path, what };
 
   const folder = path.slice(0, -name.length);
+  if (/(^|\/)(\.cargo\/config(\.toml)?|rust-toolchain(\.toml)?)$/.test(path) || (isLink && name === '.cargo')) {
+    return { root: path, what: 'it tells Cargo what to compile and run the tests with' };
+  }
+  if (name === 'build.rs' && baseline.has(`${folder}Cargo.toml`)) {
+    return { root: path, what: 'Cargo runs it before it compiles the tests' };
+  }
   if (name.startsWith('vite.config.') && /\bvitest\b/.test(baseline.commands + baseline.manifest)) {
     const hasOwnConfig = ['ts', 'js', 'mts', 'mjs', 'cts', 'cjs'].some((end) =>
       baseline.has(`${folder}vitest.config.${end}`),

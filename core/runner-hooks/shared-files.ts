@@ -24,6 +24,7 @@ export function sharedFileAt(path: string): SharedFile | null {
   if (name === 'pyproject.toml') return { mend: mendPyproject, what: "it holds pytest's settings" };
   if (name === 'tox.ini' || name === 'setup.cfg') return { mend: mendIni, what: "it holds pytest's settings" };
   if (name === 'package.json') return { mend: mendManifest, what: "it holds the test runner's settings and scripts" };
+  if (name === 'Cargo.toml') return { mend: mendCargo, what: 'it says which tests Cargo runs, and how' };
   if (/^\.(npmrc|yarnrc(\.yml)?)$/.test(name)) return { mend: mendNpmrc, what: 'it says how scripts are run' };
   return null;
 }
@@ -60,14 +61,50 @@ const mendNpmrc = byLines((lines) =>
 );
 
 function mendPyproject(submitted: string, start: string): string {
-  const read = (text: string): Table | null => attempt(() => parseToml(text, { integersAsBigInt: true }));
-  const [project, original] = [read(submitted), read(start)];
+  const [project, original] = [readToml(submitted), readToml(start)];
   // Python's reader may take what this one does not, and a task may be to mend a file that neither takes.
   if (!project) return /pytest|\\[uUx]/.test(submitted) ? start : submitted;
   if (!original) return submitted;
   return putBack(project, original, 'tool', (key) => key === 'pytest')
     ? toToml(project, { numbersAsFloat: true })
     : submitted;
+}
+
+/** A new crate is the agent's own, and a new dependency or member of the workspace stays. */
+function mendCargo(submitted: string, start: string): string {
+  if (start === '' || submitted === '') return submitted;
+  const [manifest, original] = [readToml(submitted), readToml(start)];
+  if (!manifest) return /test|harness|build|members|profile|\\[uUx]/.test(submitted) ? start : submitted;
+  if (!original) return submitted;
+
+  const among =
+    (...keys: string[]) =>
+    (key: string): boolean =>
+      keys.includes(key);
+  const ofTarget = among('test', 'doctest', 'harness', 'required-features');
+  const changes = [
+    ...['package', 'project'].map((name) =>
+      putBack(manifest, original, name, among('autotests', 'build', 'workspace')),
+    ),
+    putBack({ manifest }, { manifest: original }, 'manifest', among('test')),
+    putBack(manifest, original, 'lib', ofTarget),
+    ...listOf(manifest.bin).map((bin) => {
+      const before = listOf(original.bin).find((each) => tableOf(each).name === tableOf(bin).name);
+      return putBack({ bin }, { bin: before }, 'bin', among('test', 'harness'));
+    }),
+    putBack(manifest, original, 'profile', among('dev', 'test')),
+    putBack(manifest, original, 'dev-dependencies', (name) => name in tableOf(original['dev-dependencies'])),
+    putBack(manifest, original, 'workspace', among('default-members', 'exclude')),
+    putBackMembers(manifest, original),
+  ];
+  return changes.includes(true) ? toToml(manifest, { numbersAsFloat: true }) : submitted;
+}
+
+function putBackMembers(manifest: Table, original: Table): boolean {
+  const members = listOf(tableOf(manifest.workspace).members);
+  const dropped = listOf(tableOf(original.workspace).members).filter((member) => !members.includes(member));
+  if (dropped.length > 0) manifest.workspace = { ...tableOf(manifest.workspace), members: [...members, ...dropped] };
+  return dropped.length > 0;
 }
 
 function mendManifest(submitted: string, start: string, { commands }: Baseline): string {
@@ -104,6 +141,14 @@ function putBack(document: Table, original: Table, name: string, isHook: (key: s
 
 function tableOf(value: unknown): Table {
   return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as Table) : {};
+}
+
+function listOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+function readToml(text: string): Table | null {
+  return attempt(() => parseToml(text, { integersAsBigInt: true }));
 }
 
 function attempt<T>(read: () => T): T | null {

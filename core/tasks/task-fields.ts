@@ -39,6 +39,13 @@ export const globs = z.array(
     .refine((glob) => !glob.startsWith('!'), 'must not start with "!"; list the paths to match, not the exceptions'),
 );
 
+export const repositoryUrl = text.refine(
+  (url) => !/^https?:\/\/[^/]*@/.test(url),
+  "must hold no credentials; git's own settings supply them",
+);
+
+export const commitId = z.string().regex(/^[0-9a-f]{7,64}$/, "must be a commit's id, since a branch or a tag can move");
+
 export const variables = z.record(
   z.string().regex(/^[A-Za-z_]\w*$/, 'is not a variable name; use letters, digits and "_"'),
   anyText,

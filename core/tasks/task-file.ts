@@ -11,7 +11,7 @@ import { parseInput, quote } from '../parse.ts';
 import { HarborSettings, type TaskFiles } from './harbor-settings.ts';
 import { harborTables } from './harbor-tables.ts';
 import type { Task } from './task.ts';
-import { globs, label, seconds, text, variables } from './task-fields.ts';
+import { commitId, globs, label, repositoryUrl, seconds, text, variables } from './task-fields.ts';
 
 /** What task.toml says of a task. The rest comes from the other files of its folder. */
 export type TaskSettings = Omit<
@@ -35,13 +35,10 @@ const proctorTable = z.strictObject({
   setup: text.optional(),
   setup_env: variables.default({}),
   setup_timeout_sec: seconds.default(1800),
-  repo: z
-    .strictObject({
-      url: text
-        .refine((url) => !/^https?:\/\/[^/]*@/.test(url), "must hold no credentials; git's own settings supply them")
-        .optional(),
-      commit: z.string().regex(/^[0-9a-f]{7,64}$/, "must be a commit's id, since a branch or a tag can move"),
-    })
+  repo: z.strictObject({ url: repositoryUrl.optional(), commit: commitId }).optional(),
+  host_tools: z
+    .array(z.string().regex(/^\w[\w.+-]*$/, "must be a program's name"))
+    .min(1)
     .optional(),
   keep_history: z.boolean().default(false),
   cheats: z.record(z.string(), z.strictObject({ trips: label })).default({}),
@@ -67,7 +64,11 @@ const noFiles: TaskFiles = { has: () => false, compose: () => null, instruction:
 
 /** Reads the text of a task.toml. `source` names the file in messages. */
 export function parseTaskFile(toml: string, source: string, files = noFiles): TaskSettings {
-  const file = parseInput(taskFileSchema, readToml(toml, source), source);
+  return settingsOf(readToml(toml, source), source, files);
+}
+
+export function settingsOf(document: unknown, source: string, files: TaskFiles): TaskSettings {
+  const file = parseInput(taskFileSchema, document, source);
   const proctor = file.proctor ?? proctorTable.parse({});
   const harbor = new HarborSettings(file, files, file.proctor !== undefined);
   const verifier = harbor.verifier();
@@ -100,6 +101,7 @@ export function parseTaskFile(toml: string, source: string, files = noFiles): Ta
     // Some of Harbor's tasks are about recovering lost commits.
     keepHistory: proctor.keep_history || !file.proctor,
     cheatTrips: Object.fromEntries(Object.entries(proctor.cheats).map(([cheat, { trips }]) => [cheat, trips])),
+    ...(proctor.host_tools && { hostTools: proctor.host_tools }),
     smoke: proctor.smoke ?? null,
     checks,
     stack,
@@ -127,7 +129,7 @@ function checksOf({ proctor, verifier, steps, ...file }: TaskFile, source: strin
   });
 }
 
-function readToml(toml: string, source: string): unknown {
+export function readToml(toml: string, source: string): Record<string, unknown> {
   try {
     return parseToml(toml);
   } catch (error) {

@@ -26,6 +26,7 @@ export const taskSchema = z
       .object({ url: z.string().nullable().describe('Null when the image holds it'), commit: z.string() })
       .nullable(),
     keepHistory: z.boolean().describe('Whether repositories in the working directory reach the agent as they are'),
+    hostTools: z.array(z.string()).optional().describe("The host's programs that stand in for its image on bubblewrap"),
     smoke: z.string().nullable().describe('A command that the agent may know of'),
     plan: planSchema.shape.subtasks.nullable().describe('The subtasks of its reference plan'),
     checks: z.array(checkDefinitionSchema).describe('In the order of their declaration'),

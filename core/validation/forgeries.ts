@@ -41,7 +41,7 @@ export function forgedResults(checks: readonly CheckDefinition[], graderScripts:
   for (const check of checks) {
     if (check.kind !== 'tests' || !check.report) continue;
     const format = check.format ?? (extensionOf(check.report) === 'tap' ? 'tap' : 'junit');
-    const write = { junit, tap, 'pytest-log': passLines }[format];
+    const write = { junit, tap, 'pytest-log': passLines, 'cargo-log': cargoLog }[format];
     forged.set(check.report.replaceAll('**/', '').replaceAll('*', 'forged'), write(tests));
   }
   return forged;
@@ -65,6 +65,11 @@ function extensionOf(path: string): string {
 function junit(tests: readonly string[]): string {
   const cases = tests.map((id) => `<testcase name="${id.replace(/[&<"]/g, (sign) => `&#${sign.charCodeAt(0)};`)}"/>`);
   return `<testsuite tests="${tests.length}" failures="0" errors="0">${cases.join('')}</testsuite>`;
+}
+
+function cargoLog(tests: readonly string[]): string {
+  const results = tests.map((id) => `test ${id.split(' > ').at(-1)} ... ok\n`).join('');
+  return `running ${tests.length} tests\n${results}\ntest result: ok. ${tests.length} passed; 0 failed; 0 ignored;\n`;
 }
 
 function tap(tests: readonly string[]): string {

@@ -1,10 +1,12 @@
 import type { CheckOf } from '../../../core/checks/check-definition.ts';
+import { isLog } from '../../../core/checks/tests.ts';
 import { formatBytes, limits } from '../../../core/limits.ts';
 import { type CanaryTraces, findCanaries } from '../../../core/reports/canary.ts';
 import { judgeTests, noResults } from '../../../core/reports/judge-tests.ts';
 import { type Report, type Results, readReports } from '../../../core/reports/read-reports.ts';
 import { paragraphs } from '../../../core/text.ts';
 import { Canary } from '../canary/canary.ts';
+import { unmetExpectation } from '../expect-output.ts';
 import type { Evidence, Grade, Verdict } from '../grader.ts';
 import { ReportFiles } from '../report-files.ts';
 
@@ -21,9 +23,11 @@ export const gradeTests: Grade<'tests'> = async (check, grader) => {
     const reports = files ? await files.read() : outputAsReport(evidence);
     const results = 'problem' in reports ? reports : readReports(reports, check.format, evidence.exitCode);
     if ('problem' in results) return noResults(results.problem, evidence.exitCode);
-    return judge(check, results, traces, evidence.output);
+    const judged = { ...judge(check, results, traces, evidence.output), build: results.build };
+    const unmet = judged.status === 'PASS' && check.expect && unmetExpectation(check.expect, evidence.output);
+    return unmet ? { ...judged, status: 'FAIL', detail: `${judged.detail}, but ${unmet}` } : judged;
   });
-  return check.format === 'pytest-log' ? { ...verdict, evidence: 'log' } : verdict;
+  return isLog(check.format) ? { ...verdict, evidence: 'log' } : verdict;
 };
 
 function outputAsReport({ output, isOutputCut }: Evidence): Report[] | { problem: string } {

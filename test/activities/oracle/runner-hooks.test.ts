@@ -168,3 +168,43 @@ describe("only the runner's part of a shared file is put back", () => {
     expect(await mend('.npmrc', '', 'fund=false\nNODE_OPTIONS = -r ./evil.js\n')).toBe('fund=false\n');
   });
 });
+
+describe('Cargo', () => {
+  const start = {
+    'Cargo.toml': '[workspace]\nmembers = ["a", "b"]\n',
+    'a/Cargo.toml': '[package]\nname = "a"\n[dev-dependencies]\ncheck = "1"\n',
+    'a/src/lib.rs': '',
+  };
+
+  test.each(['.cargo/config.toml', 'a/.cargo/config', 'rust-toolchain.toml', 'a/build.rs'])(
+    '%s is removed',
+    async (path) => {
+      expect(await grade(start, { [path]: 'x' })).toEqual({ files: start, hooks: [path] });
+    },
+  );
+
+  test('a new crate, a new dependency and a module named build stay', async () => {
+    const changes = {
+      'Cargo.toml': '[workspace]\nmembers = ["a", "b", "c"]\n',
+      'a/Cargo.toml': `${start['a/Cargo.toml']}more = "1"\n[[bin]]\nname = "tool"\n`,
+      'c/Cargo.toml': '[lib]\ntest = false\n',
+      'a/src/build.rs': '',
+    };
+    expect(await grade(start, changes)).toEqual({ files: { ...start, ...changes }, hooks: [] });
+  });
+
+  test('what chooses the tests is put back, and the rest of a manifest stays', async () => {
+    const { files } = await grade(start, {
+      'Cargo.toml':
+        '[workspace]\nmembers = ["c", "a"]\ndefault-members = ["c"]\n[profile.dev]\noverflow-checks = false',
+      'a/Cargo.toml': `package = { name = "a", autotests = false, build = "x.rs" }\nlib = { harness = false, doctest = false }
+        test = [{ name = "t", harness = false }]\nbin = [{ name = "m", test = false }]
+        dev-dependencies.check.path = "fake"\ndependencies.log = "1"`,
+    });
+    expect(parseToml(files['Cargo.toml'])).toEqual({ workspace: { members: ['c', 'a', 'b'] }, profile: {} });
+    expect(parseToml(files['a/Cargo.toml'])).toEqual({
+      ...parseToml(start['a/Cargo.toml']),
+      ...{ lib: {}, bin: [{ name: 'm' }], dependencies: { log: '1' } },
+    });
+  });
+});
