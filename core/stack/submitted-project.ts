@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import { mapStrings, readDocument } from '../compose/document.ts';
 import { interpolate, type Lookup } from '../compose/interpolate.ts';
 import { type Project, parseProject } from '../compose/project.ts';
@@ -19,7 +18,7 @@ const passedOver = {
 
 /** The shallowest Compose file. */
 export function composeFileAmong(paths: readonly string[]): string | undefined {
-  const rankOf = (path: string): number => composeNames.indexOf(posix.basename(path));
+  const rankOf = (path: string): number => composeNames.indexOf(path.slice(path.lastIndexOf('/') + 1));
   return paths
     .filter((path) => rankOf(path) >= 0)
     .sort((a, b) => a.split('/').length - b.split('/').length || rankOf(a) - rankOf(b))[0];
@@ -35,11 +34,10 @@ export function submittedProject(yaml: string, path: string, dotEnv: ReadonlyMap
   };
   const document = mapStrings(readDocument(yaml, path), (text) => interpolate(text, lookup, path)) as JsonObject;
   if (isObject(document.services)) {
+    const folder = path.split('/').slice(0, -1).join('/') || '.';
     // A plain `up` leaves out the services that belong to a profile.
     const started = Object.entries(document.services).filter(([, service]) => !hasProfile(service));
-    document.services = Object.fromEntries(
-      started.map(([name, service]) => [name, asRun(service, posix.dirname(path))]),
-    );
+    document.services = Object.fromEntries(started.map(([name, service]) => [name, asRun(service, folder)]));
   }
   const project = parseProject(document, path, { hasSandbox: false });
   requireWithinLimits(project, path);
