@@ -55,7 +55,9 @@ export class Trials {
   /** The next check gets its hidden files anew. */
   async begin(): Promise<void> {
     await this.#chore('set-aside', setAside);
-    await this.grader.sandbox.empty('/tests');
+    const kept = this.check.scripts?.map((name) => `! -name ${quoteBytes(name)}`).join(' ');
+    if (kept) await this.#chore('hide', `find /tests -mindepth 1 -maxdepth 1 ${kept} -exec rm -rf {} +`);
+    else await this.grader.sandbox.empty('/tests');
   }
 
   /** Puts the working directory back as `begin` found it, with what earlier checks built. */

@@ -35,6 +35,10 @@ export const mutationTable = z
     ...excludeKeys,
     language: languageSchema.optional(),
     build: text.optional(),
+    scripts: z
+      .array(text.regex(/^\w[\w.-]*$/, 'must be a plain name at the top of tests/'))
+      .min(1)
+      .optional(),
     faults: z.array(faultTable).min(1).optional(),
     max_mutants: z.int().min(1).max(200).default(20),
     max_tries: z.int().min(1).max(600).optional(),
@@ -71,6 +75,7 @@ export const mutationCheck = z.object({
   ...excludeFields,
   language: languageSchema.optional().describe("By default, what each file's extension says"),
   build: z.string().optional().describe('Run before each `run`; a mutant for which it fails is set aside'),
+  scripts: z.array(z.string()).optional().describe('What stays in /tests, for `build` and `run` to call'),
   faults: z.array(faultSchema).optional().describe('Used instead of the built-in ones'),
   maxMutants: z.int(),
   maxTries: z.int().optional().describe('Counting mutants that do not build; by default three times `maxMutants`'),

@@ -44,6 +44,12 @@ describeOn(['docker', 'bubblewrap'], (backend) => {
     expect(await shell(sandbox, listing)).toBe(was);
   });
 
+  test('of the hidden files, only the scripts that the check names are there', async () => {
+    const hidden = { 'run.sh': `test "$(ls /tests)" = run.sh && ${python.run}`, 'more/test_a.py': '' };
+    const { grade } = await scene(bed, tested(testsTotal, testsChange), { hidden });
+    expect(await grade({ ...python, run: 'sh /tests/run.sh', scripts: ['run.sh'] })).toMatchObject({ status: 'PASS' });
+  });
+
   test('hidden tests catch nothing, wherever they are or were copied to', async () => {
     const thorough = tested(testsTotal, testsChange)['test_prices.py'];
     const hidden = {
