@@ -119,6 +119,8 @@ FROM plain
         '.dockerignore': 'secret',
         secret: '',
         'dist/old.js': '',
+        // A step that the engine has cached prints nothing.
+        uncached: crypto.randomUUID(),
       },
     });
     const main = await (await until(() => serviceOf(id, 'main'), 120_000)).inspect();
