@@ -64,8 +64,8 @@ export async function drawBlueprints(
   const names = arms.map(({ name }) => name);
   if (study) studyOf(study).check(study, names, tasks);
   const blueprints: Blueprint[] = [];
-  const measures = study && [...studyOf(study).measures];
   const draw = async (arm: string, given: object, taskFor: (task: Task) => Promise<Task>): Promise<void> => {
+    const measures = study && arm !== followUpArm ? [...studyOf(study).measures] : undefined;
     let models: Awaited<ReturnType<typeof chooseModels>> | undefined;
     for (const original of tasks) {
       try {

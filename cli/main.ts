@@ -13,6 +13,7 @@ import { addEvents } from './commands/events.ts';
 import { addExperiment } from './commands/experiment.ts';
 import { addExperiments } from './commands/experiments.ts';
 import { addExport } from './commands/export.ts';
+import { addFindings } from './commands/findings.ts';
 import { addFork } from './commands/fork.ts';
 import { addImport } from './commands/import.ts';
 import { addIntervene } from './commands/intervene.ts';
@@ -54,7 +55,7 @@ const commands = [
   [addPause, addResume, addIntervene, addCancel, addFork, addRegrade],
   [addExperiment, addExperiments, addReport, addCompare, addLeaderboard, addAnalyze, addSchedules],
   [addExport, addImport],
-  [addTasks, addValidate, addTrajectory, addPredictions, addAgents, addProviders],
+  [addTasks, addFindings, addValidate, addTrajectory, addPredictions, addAgents, addProviders],
   [addServe, addStatus, addStop],
 ];
 for (const add of commands.flat()) add(program);

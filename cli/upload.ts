@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
+import { mkdtemp, readFile, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { decodeText } from '../activities/tasks/normalise.ts';
 import { packFolder } from '../activities/tasks/pack-folder.ts';
@@ -10,6 +11,7 @@ import { repoOfFixture } from '../core/tasks/project-fixture.ts';
 import type { Task } from '../core/tasks/task.ts';
 import { parseTaskFile } from '../core/tasks/task-file.ts';
 import { Repository } from './repositories.ts';
+import { type TaskFolder, writeTaskFolder } from './task-folder.ts';
 
 export async function uploadFolder(client: Client, folder: string): Promise<Task> {
   const archive = await packFolder(folder, () => checkOut(folder));
@@ -41,4 +43,19 @@ export async function findTask(client: Client, folderOrName: string): Promise<Ta
     if (!(error instanceof NotFoundError)) throw error;
     throw new NotFoundError(`${folderOrName}: there is no such folder, and no stored task has that name or digest`);
   });
+}
+
+/** Stores a task that leaves nothing on this machine. */
+export async function uploadDraft(client: Client, name: string, task: TaskFolder): Promise<Task> {
+  const scratch = await mkdtemp(join(tmpdir(), 'proctor-'));
+  const folder = join(scratch, name);
+  try {
+    await writeTaskFolder(folder, task);
+    return await uploadFolder(client, folder);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    throw new InputError(error.message.replaceAll(`${folder}/`, '').replaceAll(folder, 'the task'));
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
 }

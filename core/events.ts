@@ -2,6 +2,8 @@ import { z } from 'zod';
 import { checkRecordSchema, flagSchema, testOutcomeSchema } from './check.ts';
 import { strategySchema, viewSchema } from './compaction/view.ts';
 import { replySchema } from './conversation.ts';
+import { triedClaimSchema } from './findings/claim.ts';
+import { fixFactsSchema } from './findings/judge-fix.ts';
 import { exchangeSchema } from './gateway/exchange.ts';
 import { assignmentSchema, conflictSchema } from './harness/assignment.ts';
 import { lessonSchema } from './harness/lessons.ts';
@@ -77,6 +79,8 @@ const ofCheck = {
     .describe("Each test's worst outcome, by an id that `require` and the two lists accept"),
   rewards: z.record(z.string(), z.number()).optional().describe('Every number in the reward file'),
   exchanges: z.array(httpExchangeSchema).optional().describe('What its scenario sent and got'),
+  fix: fixFactsSchema.optional(),
+  claims: z.array(triedClaimSchema).optional().describe("What became of each of the reviewer's claims"),
 };
 const ofStack = { snapshot: z.string().nullable().describe("Null for the run's last") };
 const saved = z.string().optional().describe("A snapshot of a CLI's session files, which it can resume from");
@@ -243,10 +247,12 @@ export const runEventSchema = z
     }),
     event('following', "The run starts from its parent's work", {
       snapshots: z.object({ first: z.string(), last: z.string() }).describe("The parent's"),
+      without: z.array(z.string()).describe("The paths of the parent's `files`, which are not taken over"),
     }),
     event('inherited', "The files that its parent changed were laid over the run's starting state", {
       first: z.string().describe('The starting state'),
       snapshot: z.string(),
+      patch: z.string().describe('What that changed, as the agent is shown it after its instruction'),
     }),
     event('changes', 'What the work changed, as a study asked', {
       files: z

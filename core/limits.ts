@@ -21,6 +21,10 @@ export const limits = {
   outputSearchedBytes: 4 * MiB,
   /** The largest file that the `edit` tool changes. */
   editBytes: 4 * MiB,
+  /** What a follow-up is shown of the patch that it is about. */
+  patchShownBytes: 128 * KiB,
+  /** How many of a reviewer's claims have their scripts run. */
+  claimsTried: 30,
   /** A test report or a reward file. */
   reportBytes: 16 * MiB,
   /** What one log of `cargo test` may announce. */

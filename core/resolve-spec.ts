@@ -28,6 +28,10 @@ export function resolveSpec(spec: RunSpec, task: Task): ResolvedSpec {
     if (obstacle) refuse(...obstacle);
     return { ...unaided, agent: resolveAgent(external), judge: judgeOf(spec.judge ?? false, model) };
   }
+  if (spec.agent === 'reviewer') {
+    checkReviewer(spec, task);
+    return { ...unaided, compaction: [...compaction] };
+  }
   if (spec.agent !== 'reference') {
     checkScriptAgent(spec, task);
     return unaided;
@@ -61,6 +65,18 @@ function planOptionsOf(spec: RunSpec, task: Task): Pick<ResolvedSpec, 'plan'> {
   if (!task.plan) refuse('plan.source', `task "${task.name}" has no plan.json; add one, or use the source "agent"`);
   for (const name of Object.keys(options)) refuse(`plan.${name}`, 'a reference plan is used as it is; leave this out');
   return { plan: { source } };
+}
+
+function checkReviewer({ model, harness, plan, judge, rescue, lessons }: RunSpec, task: Task): void {
+  if (!model) refuse('model', 'the reviewer agent needs one, such as openai/gpt-5 or ollama/qwen3');
+  for (const [field, value] of Object.entries({ harness: harness !== 'monolithic', plan, judge, rescue, lessons })) {
+    if (value) refuse(field, 'the reviewer agent works alone, in one session; leave it out');
+  }
+  if (!task.checks.some(({ kind }) => kind === 'findings'))
+    refuse(
+      'agent',
+      `task "${task.name}" has no check of the kind "findings", so nothing would try a reviewer's claims`,
+    );
 }
 
 function checkScriptAgent(spec: RunSpec, task: Task): void {

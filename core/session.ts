@@ -1,5 +1,6 @@
 import type { View } from './compaction/view.ts';
 import type { EventOf, RunEvent } from './events.ts';
+import { paragraphs } from './text.ts';
 
 export interface Turn {
   reply: EventOf<'reply'>;
@@ -58,6 +59,7 @@ export function sessionOf(events: readonly RunEvent[], id: string): Session {
     const isOwn = 'session' in event && (event.session === id || event.session === original);
     isAssigned ||= isOwn;
     if (isOwn) take(session, event);
+    if (event.type === 'inherited') session.instruction = paragraphs(session.instruction, event.patch);
     if (event.type === 'failed') session.ended = true;
     if (event.type === 'intervention') {
       session.interventions.set(event.seq, event.message);

@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import { isReadOnly } from './agents/spec.ts';
 import type { ToolCall, ToolDefinition } from './conversation.ts';
+import { claimSchema } from './findings/claim.ts';
 import type { Assignment } from './harness/assignment.ts';
 import { submittedPlanSchema } from './harness/plan.ts';
 import type { RunDefinition } from './run.ts';
@@ -41,6 +43,7 @@ const tools = {
     .object({ id: z.string().describe('As the shortened output gives it') })
     .describe('Return the full text of an earlier output that was shortened or removed.'),
   submit_plan: submittedPlanSchema.describe('Submit the plan, and so end your work.'),
+  report_finding: claimSchema.describe('Report one defect. Its script will be run, and must hold every time.'),
 };
 
 export type ToolName = keyof typeof tools;
@@ -52,8 +55,9 @@ export const toolDefinitions: ToolDefinition[] = Object.entries(tools).map(([nam
   return { name, description, inputSchema };
 });
 
-export function toolNamesFor({ lessons, compaction }: ResolvedSpec, kind: Assignment['kind']): ToolName[] {
-  const own: ToolName[] = kind === 'plan' ? ['submit_plan'] : ['write', 'edit', 'finish'];
+export function toolNamesFor({ agent, lessons, compaction }: ResolvedSpec, kind: Assignment['kind']): ToolName[] {
+  const work: ToolName[] = isReadOnly(agent) ? ['report_finding'] : ['write', 'edit'];
+  const own: ToolName[] = kind === 'plan' ? ['submit_plan'] : [...work, 'finish'];
   const optional = { record_lesson: lessons, recall_tool_output: compaction.includes('tool_output_recall') };
   return [
     'bash',

@@ -18,6 +18,7 @@ export function agentOf(run: OpenRun, assignment: Assignment): Agent {
   const { kind, name } = splitAgent(definition.spec.agent);
   switch (kind) {
     case 'reference':
+    case 'reviewer':
       return referenceAgent(definition);
     case 'solution':
       return solutionAgent(task, stepOf(task, assignment));

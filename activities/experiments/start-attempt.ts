@@ -7,6 +7,7 @@ import { seedOf } from '../../core/experiments/grid.ts';
 import type { ExperimentRecord } from '../../core/experiments/status.ts';
 import { newId } from '../../core/ids.ts';
 import type { RunDefinition } from '../../core/run.ts';
+import { entriesOf } from '../../core/text-files.ts';
 import { saveCell } from '../../db/cells.ts';
 import type { Database } from '../../db/database.ts';
 import { getBlueprint } from '../../db/experiments.ts';
@@ -39,6 +40,9 @@ export async function startAttempt(tx: Database, experiment: ExperimentRecord, c
 }
 
 async function followingLog(tx: Database, subject: string, now: Date): Promise<StoredEvent[]> {
-  const { snapshots } = (await getRun(tx, subject)).status;
-  return snapshots ? [{ key: null, event: { seq: 1, at: now.toISOString(), type: 'following', snapshots } }] : [];
+  const { definition, status } = await getRun(tx, subject);
+  const { snapshots } = status;
+  if (!snapshots) return [];
+  const without = entriesOf(definition.spec.files).flatMap(({ kind, path }) => (kind === 'file' ? path : []));
+  return [{ key: null, event: { seq: 1, at: now.toISOString(), type: 'following', snapshots, without } }];
 }

@@ -1,10 +1,12 @@
 import type { CheckRecord, CheckStatus, Flag, TestOutcome } from '../../core/check.ts';
 import type { CheckDefinition, CheckOf } from '../../core/checks/check-definition.ts';
+import type { Claim, TriedClaim } from '../../core/findings/claim.ts';
+import type { FixFacts } from '../../core/findings/judge-fix.ts';
 import { hashOf } from '../../core/fingerprint.ts';
 import { formatBytes, limits } from '../../core/limits.ts';
 import type { HttpExchange } from '../../core/stack/outcome.ts';
 import { type Job, type JobResult, outputText } from '../sandbox/job.ts';
-import type { Sandbox } from '../sandbox/sandbox.ts';
+import { type Sandbox, SandboxBrokenError } from '../sandbox/sandbox.ts';
 import type { Submission } from './submission.ts';
 
 export interface Verdict {
@@ -21,6 +23,8 @@ export interface Verdict {
   rewards?: Record<string, number>;
   flags?: Flag[];
   exchanges?: HttpExchange[];
+  fix?: FixFacts;
+  claims?: TriedClaim[];
 }
 
 /** A check kind is one function of this shape, in one file of `kinds/`. */
@@ -35,6 +39,13 @@ export interface Evidence {
   files: (Buffer | null)[];
 }
 
+/** What a check may need of its run, beside the work. */
+export interface Occasion {
+  /** Installs the hidden files again. */
+  layTests(): Promise<void>;
+  claims(): Claim[];
+}
+
 /** The grading sandbox, as one check sees it. */
 export class Grader {
   constructor(
@@ -42,11 +53,33 @@ export class Grader {
     readonly submission: Submission,
     private readonly job: string,
     private readonly signal: AbortSignal,
+    readonly occasion: Occasion,
   ) {}
+
+  /** For a check that is made of others, each of which needs jobs of its own. */
+  part(name: string): Grader {
+    return new Grader(this.sandbox, this.submission, `${this.job}.${name}`, this.signal, this.occasion);
+  }
 
   /** Runs a command once for each `name` in this check. After a restart of the worker, it only collects the result. */
   exec(name: string, job: Omit<Job, 'id' | 'signal'>): Promise<JobResult> {
     return this.sandbox.run({ ...job, id: `${this.job}.${name}`, signal: this.signal });
+  }
+
+  /** The result of a command that has been run. */
+  collect(name: string): Promise<JobResult> {
+    return this.exec(name, { command: 'exit 1', timeoutMs: 60_000, keepBytes: limits.outputBytes });
+  }
+
+  /** Keeps what `work` gives as a job's output, so that a restart of the worker does not lose it. */
+  async once<Json>(name: string, work: () => Promise<Json>): Promise<Json> {
+    const stdin = (await this.hasStarted(name)) ? undefined : Buffer.from(JSON.stringify(await work()));
+    const kept = await this.exec(name, { command: 'cat', stdin, timeoutMs: 60_000, keepBytes: limits.outputBytes });
+    try {
+      return JSON.parse(kept.head.toString());
+    } catch {
+      throw new SandboxBrokenError(`the sandbox's record of the check's ${name} was overwritten`);
+    }
   }
 
   hasStarted(name: string): Promise<boolean> {
@@ -64,7 +97,7 @@ export class Grader {
    * first, so that neither the submission nor an earlier check can have planted them.
    */
   async run(
-    check: Extract<CheckDefinition, { run: string }>,
+    check: Exclude<Extract<CheckDefinition, { run: string }>, { kind: 'fix' }>,
     writes: string[],
     judge: (evidence: Evidence) => Verdict | Promise<Verdict>,
   ): Promise<Verdict> {

@@ -6,7 +6,7 @@ import type { SnapshotStore } from '../snapshots/store.ts';
 export class Past {
   constructor(
     private readonly store: SnapshotStore,
-    private readonly snapshots: { first: string; graded: string },
+    readonly snapshots: { first: string; graded: string },
     /** Where the run's planner left the workspace, if it had one that gave a plan. */
     readonly planned: string | null,
   ) {}
@@ -24,6 +24,11 @@ export class Past {
         return (await this.store.ancestry(snapshot)).at(-2) ?? first;
     }
     return null;
+  }
+
+  /** What the graded work changed. */
+  changed(): Promise<string[]> {
+    return this.changedBy(this.snapshots.graded);
   }
 
   /** The files and links that differ from those at the start, but for git's own. */

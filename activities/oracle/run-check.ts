@@ -2,6 +2,7 @@ import { needsDocker } from '../../core/checks/common.ts';
 import { usesStack } from '../../core/checks/stack.ts';
 import type { NewEvent } from '../../core/events.ts';
 import { subtree } from '../../core/file-tree.ts';
+import { claimsOf } from '../../core/findings/screen-claims.ts';
 import { hashOf } from '../../core/fingerprint.ts';
 import { gradingSandbox, recordsOf } from '../../core/gradings.ts';
 import { limits } from '../../core/limits.ts';
@@ -16,7 +17,7 @@ import { mayWork } from '../places.ts';
 import { withSandbox } from '../run-sandboxes.ts';
 import { outputText, SandboxBrokenError } from '../sandbox/sandbox.ts';
 import { collectArtifacts, placeArtifacts } from './artifacts.ts';
-import { Grader, type Verdict } from './grader.ts';
+import { Grader, type Occasion, type Verdict } from './grader.ts';
 import { gradingPurpose } from './grading-purpose.ts';
 import { installHiddenFiles } from './hidden-files.ts';
 import { grade, type SandboxCheck } from './kinds/index.ts';
@@ -71,11 +72,16 @@ export async function runCheck(context: StepContext, { check: id, snapshot }: Ch
     output = '',
     cases,
     rewards,
+    fix,
+    claims,
     flags = [],
   } = survival.value;
   const found = { ...recordFor(check, status, detail, share), reason, tests, evidence, build };
   const flagged: NewEvent[] = flags.length > 0 && !snapshot ? [{ type: 'flagged', flags }] : [];
-  return record({ check: found, output: clip(output, limits.outputKeptBytes), cases, rewards }, ...flagged);
+  return record(
+    { check: found, output: clip(output, limits.outputKeptBytes), cases, rewards, fix, claims },
+    ...flagged,
+  );
 }
 
 /** A check may use what an earlier one built, so a sandbox that replaces a lost one first repeats those that passed. */
@@ -110,9 +116,13 @@ async function gradeIn(
   const { run, signal } = context;
   // An earlier check may have run the submission, which must neither foresee this job's record nor choose its tests.
   const job = `check.${hashOf([run.definition.salt, check.id]).slice(0, 16)}`;
-  const grader = new Grader(open.sandbox, await submissionOf(run, snapshot), job, signal);
+  const occasion: Occasion = {
+    layTests: () => layTests(context, open, check, job),
+    claims: () => claimsOf(run.events, run.workdir),
+  };
+  const grader = new Grader(open.sandbox, await submissionOf(run, snapshot), job, signal, occasion);
   if (!(await grader.hasStarted('ready'))) {
-    await layTests(context, open, check, job);
+    await occasion.layTests();
     await grader.exec('ready', { command: 'true', timeoutMs: 60_000 });
   }
   return grade(check, grader);

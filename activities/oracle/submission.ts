@@ -31,6 +31,11 @@ export class Submission {
     readonly past: Past,
   ) {}
 
+  /** The workspace as it was before the work. */
+  start(): Submission {
+    return new Submission(this.store, () => this.store.readTree(this.past.snapshots.first), this.ignore, this.past);
+  }
+
   /** Every file, folder and link, sorted by path. */
   all(): Promise<Submitted[]> {
     return this.#listed([]);

@@ -1,10 +1,9 @@
 import { posix } from 'node:path';
 import type { CheckOf } from '../../core/checks/check-definition.ts';
 import type { Tried } from '../../core/mutation/judge-mutants.ts';
-import { SandboxBrokenError } from '../sandbox/backend.ts';
 import { quoteBytes } from '../sandbox/byte-strings.ts';
-import { transferDeadlineMs } from '../sandbox/connection.ts';
 import { type JobResult, outputText } from '../sandbox/job.ts';
+import { chore, remove } from './chore.ts';
 import type { Grader } from './grader.ts';
 
 export interface Code {
@@ -26,7 +25,6 @@ const hangFactor = 3;
 const hangMarginMs = 5000;
 
 const archive = '/tmp/.proctor-workspace.tar';
-const remove = 'remove() { rm -rf "$@" 2>/dev/null || { chmod -R u+rwx "$@"; rm -rf "$@"; }; }';
 
 /** tar exits with 1 for a log that is still growing. Hidden files at ignored paths would outlast a restore. */
 const setAside = `
@@ -54,15 +52,15 @@ export class Trials {
 
   /** The next check gets its hidden files anew. */
   async begin(): Promise<void> {
-    await this.#chore('set-aside', setAside);
+    await chore(this.grader, 'set-aside', setAside);
     const kept = this.check.scripts?.map((name) => `! -name ${quoteBytes(name)}`).join(' ');
-    if (kept) await this.#chore('hide', `find /tests -mindepth 1 -maxdepth 1 ${kept} -exec rm -rf {} +`);
+    if (kept) await chore(this.grader, 'hide', `find /tests -mindepth 1 -maxdepth 1 ${kept} -exec rm -rf {} +`);
     else await this.grader.sandbox.empty('/tests');
   }
 
   /** Puts the working directory back as `begin` found it, with what earlier checks built. */
   end(): Promise<void> {
-    return this.#chore('put-back', putBack);
+    return chore(this.grader, 'put-back', putBack);
   }
 
   /** The first trial must be of the code as it is, since it sets the pace for the others. */
@@ -91,7 +89,8 @@ export class Trials {
     const words = (paths: string[]): string => [...new Set(paths)].map((path) => quoteBytes(`./${path}`)).join(' ');
     const paths = this.code.map(({ path }) => path);
     const caches = paths.map((path) => posix.join(posix.dirname(path), '__pycache__'));
-    await this.#chore(
+    await chore(
+      this.grader,
       `${trial}-lay`,
       `${remove}\nremove ${words(caches)} && touch -c -d @$(($(date +%s) + ${trial + 1})) ${words(paths)}`,
     );
@@ -108,17 +107,6 @@ export class Trials {
     const stopped = leftMs < hangMs ? 'late' : 'hung';
     const outcome = ended === 'timeout' ? stopped : exitCode === 0 ? 'survived' : 'caught';
     return { outcome, exitCode, ending: `"${name}" ${endingOf(result)}`, output: outputText(result) };
-  }
-
-  /** If one fails, the working directory is in doubt, and later checks need a new sandbox. */
-  async #chore(name: string, script: string): Promise<void> {
-    const command = `PATH=/usr/bin:/bin:$PATH; unset TAR_OPTIONS\n${script}`;
-    const result = await this.grader.exec(name, { command, timeoutMs: transferDeadlineMs });
-    if (result.exitCode !== 0) {
-      throw new SandboxBrokenError(
-        `its working directory could not be saved or reset: ${outputText(result).slice(0, 300)}`,
-      );
-    }
   }
 }
 

@@ -59,6 +59,9 @@ async function perform({ name, input }: ToolRequest, shell: Shell, { job, sessio
       return write(shell, input.path, Buffer.from(input.content), `Wrote ${input.path}.`);
     case 'edit':
       return edit(shell, input, `${job}.read`);
+    // The oracle reads these from the log.
+    case 'report_finding':
+      return { text: 'Noted. Its script is run when you have finished.', isError: false, seconds: 0 };
     case 'recall_tool_output':
       return recall(session, input.id);
     // These have their effect when the turn is committed.

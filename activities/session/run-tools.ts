@@ -1,3 +1,4 @@
+import { isReadOnly } from '../../core/agents/spec.ts';
 import { toolCallsOf } from '../../core/conversation.ts';
 import type { ToolResult } from '../../core/events.ts';
 import { isCheckpointDue } from '../../core/judge/checkpoint.ts';
@@ -74,7 +75,10 @@ async function act(
     results.push(await runToolCall(sandbox, call, options));
   }
   try {
-    return { results, snapshot: await capture(run, workspace, parent) };
+    const snapshot = await capture(run, workspace, parent);
+    if (snapshot === parent || !isReadOnly(run.definition.spec.agent)) return { results, snapshot };
+    await workspace.restore(parent);
+    return { results, snapshot: parent };
   } catch (error) {
     if (!(error instanceof SnapshotTooLargeError)) throw error;
     // The next session must start from the last good snapshot, and not from this workspace.

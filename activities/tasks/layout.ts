@@ -1,6 +1,7 @@
 import { defaultRewardCommand } from '../../core/checks/reward.ts';
 import { mainService } from '../../core/compose/harbor.ts';
 import { InputError } from '../../core/errors.ts';
+import { scriptPath } from '../../core/findings/claim.ts';
 import { quote, suggest } from '../../core/parse.ts';
 import type { TaskSettings } from '../../core/tasks/task-file.ts';
 import { verifiersOf } from '../../core/tasks/task-needs.ts';
@@ -48,6 +49,14 @@ export function checkLayout(tree: TaskTree, settings: TaskSettings, source: stri
   for (const check of settings.checks) {
     const named = [('scenario' in check && check.scenario) || [], 'contract' in check ? check.contract : []].flat();
     for (const path of named) expectScript(`tests/${path}`, `check ${quote(check.id)} names it`);
+  }
+  for (const { id, kind } of settings.checks) {
+    if (kind === 'fix') expectScript(scriptPath, 'it is to exit 0 only while the defect is there');
+    if ((kind === 'fix' || kind === 'findings') && settings.verifier.mode !== 'fresh')
+      refuse(
+        'task.toml',
+        `check ${quote(id)} needs snapshots, which a ${settings.verifier.mode} verifier does not get`,
+      );
   }
   if (tree.has('solution/solve.sh')) expectScript('solution/solve.sh', 'it is the solution');
   for (const cheat of cheatsOf(tree)) expectScript(`cheats/${cheat}/solve.sh`, 'each folder of cheats/ needs one');

@@ -4,7 +4,7 @@ import type { TreeEntry } from '../../core/file-tree.ts';
 const documents =
   /^((task|meta)\.toml|prompt\.txt|plan\.json|(steps\/[^/]+\/)?instruction\.md|environment\/(Dockerfile|docker-compose\.yaml))$/;
 const scripts =
-  /^((steps\/[^/]+\/)?(tests\/test|solution\/solve)|steps\/[^/]+\/workdir\/setup|cheats\/[^/]+\/solve)\.sh$/;
+  /^((steps\/[^/]+\/)?(tests\/test|solution\/solve)|steps\/[^/]+\/workdir\/setup|tests\/defect|cheats\/[^/]+\/solve)\.sh$/;
 
 /** Undoes what an editor on Windows does to the files that Proctor itself reads or runs. Others stay byte-exact. */
 export function normalise(entry: TreeEntry): TreeEntry {

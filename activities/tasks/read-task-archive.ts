@@ -1,6 +1,7 @@
 import { parseCompose } from '../../core/compose/compose.ts';
 import { InputError, messageOf } from '../../core/errors.ts';
 import type { TreeEntry } from '../../core/file-tree.ts';
+import { suiteOf } from '../../core/findings/suite.ts';
 import { planFileSchema, type Subtask } from '../../core/harness/plan.ts';
 import { parseInput } from '../../core/parse.ts';
 import { startingFiles } from '../../core/tasks/environment.ts';
@@ -46,8 +47,11 @@ export async function readTaskArchive(
   const name = nameOf(settings.name ?? folder.name ?? options.name, source);
   const files = [...tree.values()];
   const { steps } = settings;
+  const paths = startingFiles(files).map(({ path }) => path);
+  const suite = suiteOf(settings.checks, paths);
   const task: Task = {
     ...settings,
+    protected: [...settings.protected, ...suite.tests, ...suite.settings],
     name,
     digest: digestOf(name, files),
     workspaceDigest: digestOf('', startingFiles(files)),

@@ -1,33 +1,30 @@
 import { type Command, Option } from 'commander';
+import { readTemplate } from '../../activities/tasks/templates.ts';
 import { InputError } from '../../core/errors.ts';
 import { connect } from '../connect.ts';
 import { Follower } from '../follow.ts';
 import { type Commit, findCommits } from '../from-commit/commits.ts';
 import { formatOutcomes } from '../from-commit/format.ts';
 import { type Batch, type Made, type Rejected, tryCommit } from '../from-commit/make-task.ts';
-import { type Options, readInstruction, recipeFrom, requireWritable } from '../from-commit/options.ts';
+import {
+  addRecipeOptions,
+  type Options,
+  readInstruction,
+  recipeFrom,
+  requireWritable,
+} from '../from-commit/options.ts';
 import { lendKeys } from '../lend-keys.ts';
 import { number } from '../numbers.ts';
 import { exitCodes, print } from '../output.ts';
 import { Repository } from '../repositories.ts';
-import { readTemplate } from '../templates.ts';
 
 export function addFromCommit(tasks: Command): void {
-  const repeatable = (value: string, earlier: string[] = []): string[] => [...earlier, value];
-  tasks
+  const command = tasks
     .command('from-commit')
     .description("make tasks from a repository's real fixes, by running their tests before and after")
     .argument('<repo>', 'a path, or a URL that your git can clone')
-    .argument('<commit...>', 'a commit, or a range such as v1.0..main')
-    .requiredOption('--test <command>', 'runs the tests, without network')
-    .option('--setup <command>', 'installs dependencies, once and with network')
-    .option('--setup-env <name[=value]>', "a variable for setup, by default the service's; repeatable", repeatable)
-    .option('--setup-timeout <seconds>', 'the limit on setup', number)
-    .option('--image <image>', 'the Docker image to run in')
-    .option('--test-files <glob>', 'which files are tests, in place of the usual names; repeatable', repeatable)
-    .option('--ignore <glob>', 'more that setup installs, to leave out of snapshots; repeatable', repeatable)
-    .option('--report <glob>', "the JUnit or TAP files that the test command writes, for a runner Proctor doesn't know")
-    .option('--timeout <seconds>', 'the limit on one run of the tests', number)
+    .argument('<commit...>', 'a commit, or a range such as v1.0..main');
+  addRecipeOptions(command)
     .option('--repeats <count>', 'runs before the fix, and after it, to find flaky tests', number, 3)
     .option('--instruction <file>', "the instruction, in place of the commit's message")
     .addOption(new Option('--model <model>', 'have this model write the instruction').conflicts('instruction'))

@@ -1,10 +1,10 @@
 import { mkdir, readdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Command } from 'commander';
+import { readTemplate } from '../../activities/tasks/templates.ts';
 import { InputError, messageOf } from '../../core/errors.ts';
 import { shellWord } from '../../core/shell.ts';
 import { print, safe } from '../output.ts';
-import { readTemplate } from '../templates.ts';
 
 export function addNew(tasks: Command): void {
   tasks

@@ -1,14 +1,10 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { InputError } from '../../core/errors.ts';
 import { eventsOfType, type RunEvent } from '../../core/events.ts';
 import { type CommitTask, taskOf } from '../../core/from-commit/commit-task.ts';
 import { Rejection } from '../../core/from-commit/rejection.ts';
 import type { Trial } from '../../core/from-commit/trials.ts';
 import type { Follower } from '../follow.ts';
-import { writeTaskFolder } from '../task-folder.ts';
-import { uploadFolder } from '../upload.ts';
+import { uploadDraft } from '../upload.ts';
 
 /** All drafts share it, so that they are one line of `proctor tasks`. */
 const name = 'from-commit-draft';
@@ -21,16 +17,10 @@ export class Draft {
   ) {}
 
   static async store(service: Follower, task: CommitTask): Promise<Draft> {
-    const scratch = await mkdtemp(join(tmpdir(), 'proctor-'));
-    const folder = join(scratch, name);
     try {
-      await writeTaskFolder(folder, taskOf(task));
-      return new Draft(service, (await uploadFolder(service.client, folder)).digest);
+      return new Draft(service, (await uploadDraft(service.client, name, taskOf(task))).digest);
     } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      throw new Rejection('unsupported', error.message.replaceAll(`${folder}/`, '').replaceAll(folder, 'the task'));
-    } finally {
-      await rm(scratch, { recursive: true, force: true });
+      throw error instanceof InputError ? new Rejection('unsupported', error.message) : error;
     }
   }
 

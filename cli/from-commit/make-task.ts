@@ -80,13 +80,13 @@ async function makeTask(batch: Batch, commit: Commit, say: (text: string) => voi
   return { folder, ...lists, instruction };
 }
 
-function nameOf({ url }: Repository): string {
+export function nameOf({ url }: Repository): string {
   const name = basename(url.replace(/\/?\.git\/*$/, '').replaceAll(':', '/'));
   return name.replace(/[^\p{L}\p{M}\p{N}._-]+/gu, '-').replace(/^[.-]+/, '') || 'commit';
 }
 
 /** A task inside its own repository names it by a relative path, and so works in every clone. */
-function urlFrom(folder: string, { url, isClone }: Repository): string {
+export function urlFrom(folder: string, { url, isClone }: Repository): string {
   if (isClone) return withoutCredentials(url);
   return resolve(folder).startsWith(`${url}/`) ? relative(folder, url) : url;
 }

@@ -1,6 +1,7 @@
 import { constants, existsSync } from 'node:fs';
 import { access, readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import type { Command } from 'commander';
 import { z } from 'zod';
 import { decodeText } from '../../activities/tasks/normalise.ts';
 import { testsTable } from '../../core/checks/tests.ts';
@@ -8,6 +9,8 @@ import { InputError, messageOf } from '../../core/errors.ts';
 import type { Recipe } from '../../core/from-commit/commit-task.ts';
 import { parseInput } from '../../core/parse.ts';
 import { globs, seconds, text } from '../../core/tasks/task-fields.ts';
+import { number } from '../numbers.ts';
+import { collect } from '../spec-options.ts';
 
 export interface Options extends Omit<Recipe, 'setupEnv'> {
   setupEnv?: string[];
@@ -20,6 +23,19 @@ export interface Options extends Omit<Recipe, 'setupEnv'> {
 const mostRepeats = 20;
 const typedGlobs = z.array(z.string().transform((glob) => glob.replace(/^\.\//, ''))).pipe(globs);
 const variable = z.string().regex(/^[A-Za-z_]\w*(=|$)/, 'must be NAME or NAME=VALUE');
+
+export function addRecipeOptions(command: Command): Command {
+  return command
+    .requiredOption('--test <command>', 'runs the tests, without network')
+    .option('--setup <command>', 'installs dependencies, once and with network')
+    .option('--setup-env <name[=value]>', "a variable for setup, by default the service's; repeatable", collect)
+    .option('--setup-timeout <seconds>', 'the limit on setup', number)
+    .option('--image <image>', 'the Docker image to run in')
+    .option('--test-files <glob>', 'which files are tests, in place of the usual names; repeatable', collect)
+    .option('--ignore <glob>', 'more that setup installs, to leave out of snapshots; repeatable', collect)
+    .option('--report <glob>', "the JUnit or TAP files that the test command writes, for a runner Proctor doesn't know")
+    .option('--timeout <seconds>', 'the limit on one run of the tests', number);
+}
 
 /** A flag's fault is named here. Later it would be taken for a fault of every commit. */
 export function recipeFrom(options: Options): Recipe {

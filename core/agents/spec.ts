@@ -4,11 +4,13 @@ import { type CliName, cliNames } from './clis.ts';
 import { folderDigestSchema } from './folder.ts';
 
 export const agentNames = [
-  `reference, ${cliNames.join(', ')}, solution, nothing,`,
+  `reference, reviewer, ${cliNames.join(', ')}, solution, nothing,`,
   'cheat:<name>, attack:<name>, prediction:<model name> or {"command": "..."}',
 ].join(' ');
 
-const namePattern = new RegExp(`^(reference|solution|nothing|${cliNames.join('|')}|(cheat|attack|prediction):.+)$`);
+const namePattern = new RegExp(
+  `^(reference|reviewer|solution|nothing|${cliNames.join('|')}|(cheat|attack|prediction):.+)$`,
+);
 
 const word = z.string().refine((text) => !text.includes('\0'), 'contains a NUL character');
 
@@ -51,8 +53,18 @@ export function agentName(agent: AgentSpec): string {
   return typeof agent === 'string' ? agent : 'name' in agent ? agent.name : 'command';
 }
 
+/** Whether Proctor itself asks the model, and runs its tools. */
+export function isDriven(agent: AgentSpec): boolean {
+  return agent === 'reference' || agent === 'reviewer';
+}
+
+/** What such an agent changes in the working directory is undone after each turn. */
+export function isReadOnly(agent: AgentSpec): boolean {
+  return agent === 'reviewer';
+}
+
 export function takesModel(agent: AgentSpec): boolean {
-  return agent === 'reference' || externalOf(agent) !== null;
+  return isDriven(agent) || externalOf(agent) !== null;
 }
 
 /** Whether the agent gets the variables of the task's solution. */

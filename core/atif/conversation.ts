@@ -1,4 +1,4 @@
-import { externalOf } from '../agents/spec.ts';
+import { externalOf, isDriven } from '../agents/spec.ts';
 import type { EventOf, RunEvent } from '../events.ts';
 import { type Session, sessionOf } from '../session.ts';
 import { toolsFor } from '../tools.ts';
@@ -22,7 +22,7 @@ export function conversationOf(source: Source, opening: EventOf<'session_assigne
     function: { name, description, parameters: inputSchema },
   }));
   return {
-    agent: { ...agentOf(definition), tool_definitions: definition.spec.agent === 'reference' ? tools : undefined },
+    agent: { ...agentOf(definition), tool_definitions: isDriven(definition.spec.agent) ? tools : undefined },
     drafts: [...system, ...own.flatMap((event) => stepsOf(source, session, event))],
   };
 }

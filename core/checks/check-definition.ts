@@ -4,6 +4,8 @@ import { quote, suggest } from '../parse.ts';
 import { commandCheck } from './command.ts';
 import { composeCheck } from './compose.ts';
 import { filesCheck } from './files.ts';
+import { findingsCheck } from './findings.ts';
+import { fixCheck } from './fix.ts';
 import { httpCheck } from './http.ts';
 import { mutationCheck } from './mutation.ts';
 import { openapiCheck } from './openapi.ts';
@@ -20,6 +22,8 @@ export const checkDefinitionSchema = z
     filesCheck,
     patternCheck,
     mutationCheck,
+    fixCheck,
+    findingsCheck,
     planningCheck,
     composeCheck,
     httpCheck,

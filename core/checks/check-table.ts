@@ -6,6 +6,8 @@ import { commandTable } from './command.ts';
 import { withCamelCaseKeys } from './common.ts';
 import { composeTable } from './compose.ts';
 import { filesTable } from './files.ts';
+import { findingsTable } from './findings.ts';
+import { fixTable } from './fix.ts';
 import { httpTable } from './http.ts';
 import { mutationTable } from './mutation.ts';
 import { openapiTable } from './openapi.ts';
@@ -22,6 +24,8 @@ const checkTableSchema = z.discriminatedUnion('kind', [
   filesTable,
   patternTable,
   mutationTable,
+  fixTable,
+  findingsTable,
   planningTable,
   composeTable,
   httpTable,

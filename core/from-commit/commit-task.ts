@@ -36,7 +36,7 @@ export function taskOf(task: CommitTask): { settings: Record<string, unknown>; f
     id: 'tests',
     kind: 'tests',
     run: commandOf(split, recipe),
-    report: recipe.report ?? `${reports}/*.xml`,
+    report: reportedRun(recipe.test, recipe.report).report,
     timeout_sec: recipe.timeout,
     fail_to_pass: lists?.failToPass,
     pass_to_pass: lists?.passToPass,
@@ -67,8 +67,11 @@ function commandOf({ hidden }: SplitCommit, { test, report }: Recipe): string {
   const isReplaced = (path: string): boolean =>
     hidden.some((other) => other.after && (other.path.startsWith(`${path}/`) || path.startsWith(`${other.path}/`)));
   const removed = hidden.filter(({ path, after }) => !after && !isReplaced(path));
-  return [
-    ...removed.map(({ path }) => `rm -rf ${shellWord(`./${path}`)}`),
-    report ? test : `sh /tests/reporting/run.sh ${reports} ${shellWord(test)}`,
-  ].join('\n');
+  return [...removed.map(({ path }) => `rm -rf ${shellWord(`./${path}`)}`), reportedRun(test, report).run].join('\n');
+}
+
+/** A test command that leaves reports. Unless it writes its own, it needs the scripts in /tests/reporting. */
+export function reportedRun(test: string, report: string | undefined): { run: string; report: string } {
+  if (report) return { run: test, report };
+  return { run: `sh /tests/reporting/run.sh ${reports} ${shellWord(test)}`, report: `${reports}/*.xml` };
 }

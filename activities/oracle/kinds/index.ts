@@ -4,6 +4,8 @@ import { InspectionError } from '../../inspection/inspector.ts';
 import type { Grade, Grader, Verdict } from '../grader.ts';
 import { gradeCommand } from './command.ts';
 import { gradeFiles } from './files.ts';
+import { gradeFindings } from './findings.ts';
+import { gradeFix } from './fix.ts';
 import { gradeMutation } from './mutation.ts';
 import { gradePattern } from './pattern.ts';
 import { gradePlanning } from './planning.ts';
@@ -21,6 +23,8 @@ const kinds: { [Name in Kind]: Grade<Name> } = {
   files: gradeFiles,
   pattern: gradePattern,
   mutation: gradeMutation,
+  fix: gradeFix,
+  findings: gradeFindings,
   planning: gradePlanning,
 };
 

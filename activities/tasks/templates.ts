@@ -1,11 +1,13 @@
 import { readdir, readFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
 import { join, relative } from 'node:path';
-import type { TreeEntry } from '../core/file-tree.ts';
-import { packageRoot } from '../infra/package-root.ts';
+import type { TreeEntry } from '../../core/file-tree.ts';
+
+const templates = join(createRequire(import.meta.url).resolve('proctor/package.json'), '../fixtures/templates');
 
 /** The files of a folder in `fixtures/templates/`. An install may drop modes, so a script is known by its first line. */
 export async function readTemplate(name: 'new-task' | 'reporting'): Promise<TreeEntry[]> {
-  const folder = join(packageRoot, 'fixtures/templates', name);
+  const folder = join(templates, name);
   const entries = await readdir(folder, { recursive: true, withFileTypes: true });
   const paths = entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
   return Promise.all(
