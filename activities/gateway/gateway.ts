@@ -3,6 +3,7 @@ import type { Note } from '../../core/agents/launches.ts';
 import type { Refusal } from '../../core/agents/outcome.ts';
 import { charactersPerToken } from '../../core/compaction/size.ts';
 import type { Reply } from '../../core/conversation.ts';
+import { toolCallsOf } from '../../core/conversation.ts';
 import { endedTurns, type StoredReply } from '../../core/gateway/turns.ts';
 import { limits } from '../../core/limits.ts';
 import { meter, speedOf } from '../../core/meter.ts';
@@ -35,6 +36,7 @@ export class Gateway {
   readonly #visits = new Map<Visit, Promise<void>>();
   /** Replies that were paid for, and that this launch has not been given. */
   #owed: StoredReply[];
+  readonly #replayed = new Set<number>();
   #rejections = 0;
   #lastCallAt = awakeMs();
   #setback: { at: number; kind: string; outcome: Promise<NoReply> } | null = null;
@@ -92,11 +94,15 @@ export class Gateway {
   }
 
   async #serve(visit: Visit): Promise<void> {
-    // An agent that hangs up and asks again is given the reply that was on its way.
-    const twins = [...this.#visits].filter(([other]) => other.response.destroyed && isSameCall(other, visit));
+    // An agent that hangs up and asks again is given the reply that was on its way. A CLI's main thread makes one call at a
+    // time, so there a second one shows the hang-up even before the connection does. Codex does this when it is steered.
+    const isSerial = this.stint.cli !== null && visit.thread === 'main';
+    const twins = [...this.#visits].filter(
+      ([other]) => (isSerial || other.response.destroyed) && isSameCall(other, visit),
+    );
     if (twins.length > 0) await Promise.all(twins.map(([, served]) => served));
     if (this.stint.ending) return;
-    const owed = this.#owed.find(
+    const owed = [...this.#owed, ...(isSerial ? this.#unanswered() : [])].find(
       ({ exchange }) => exchange?.wire === visit.request.wire.name && isSameCall(exchange, visit),
     );
     if (visit.thread === 'main') this.mailbox.notice(visit.request);
@@ -111,13 +117,21 @@ export class Gateway {
     }
   }
 
+  /** Replies whose tool calls a CLI has yet to answer. One that it passes over twice is of no use to it. */
+  #unanswered(): StoredReply[] {
+    return this.keeper.openTurns.filter(
+      (reply) => toolCallsOf(reply.parts).length > 0 && !this.#replayed.has(reply.turn),
+    );
+  }
+
   #endTurns({ request, thread, response }: Visit, replayed: StoredReply | undefined): Visit['keep'] {
     const { stint, keeper } = this;
     const isMain = thread === 'main';
     // An agent that asks for something else has gone another way.
     const forsaken = isMain && !replayed ? this.#owed.splice(0) : [];
-    const open = keeper.openTurns.filter((reply) => !this.#owed.includes(reply));
+    const open = keeper.openTurns.filter((reply) => reply !== replayed && !this.#owed.includes(reply));
     this.#owed = this.#owed.filter((reply) => reply !== replayed);
+    if (replayed) this.#replayed.add(replayed.turn);
     const isAbandoned = (reply: StoredReply): boolean =>
       forsaken.includes(reply) || (stint.cli !== null && isMain && reply.exchange?.thread === 'main');
     const commit = keeper.claim(endedTurns(open, request.items, isAbandoned), isMain ? request.newestResult : null);
