@@ -1,5 +1,5 @@
-import { posix } from 'node:path';
 import type { CheckRecord, TestOutcome } from '../check.ts';
+import { nameOf } from '../validation/file-names.ts';
 import { type Suite, suitesIn } from './cargo-suites.ts';
 import type { TestCase } from './test-case.ts';
 
@@ -44,14 +44,14 @@ function casesOf(suite: Suite, label: string): TestCase[] {
   ]);
   const count = (outcome: TestOutcome): number => settled.filter(([, each]) => each === outcome).length;
   const isWhole = settled.length === announced && summary?.failed === count('failed');
-  const nameOf = stableNames([...results.keys()]);
+  const stableName = stableNames([...results.keys()]);
   if (isWhole && summary?.ignored === count('skipped')) {
-    return settled.map(([name, outcome]) => toCase(nameOf(name), outcome));
+    return settled.map(([name, outcome]) => toCase(stableName(name), outcome));
   }
   // With more names than tests, or a summary that disagrees, there is no telling which of the passes are real.
   const doubtsPasses = summary !== null || settled.length > announced;
   const known = settled.map(([name, outcome]) =>
-    toCase(nameOf(name), outcome === 'passed' && (doubtsPasses || !results.get(name)) ? 'errored' : outcome),
+    toCase(stableName(name), outcome === 'passed' && (doubtsPasses || !results.get(name)) ? 'errored' : outcome),
   );
   return [...known, whole('errored')];
 }
@@ -68,7 +68,7 @@ function stableNames(names: readonly string[]): (name: string) => string {
   const examples = names
     .flatMap((name) => {
       const [, path = '', item, line] = docTest.exec(name) ?? [];
-      return line ? { name, item: item || posix.basename(path), line: Number(line) } : [];
+      return line ? { name, item: item || nameOf(path), line: Number(line) } : [];
     })
     .sort((a, b) => a.line - b.line);
   const [counts, stable] = [new Map<string, number>(), new Map<string, string>()];

@@ -1,6 +1,5 @@
 /** A project fixture is a folder with prompt.txt and meta.toml. It is read as the task that it stands for. */
 
-import { posix } from 'node:path';
 import { z } from 'zod';
 import { regex } from '../checks/common.ts';
 import { InputError } from '../errors.ts';
@@ -120,10 +119,11 @@ function namingEveryTest(command: string): string {
 /** What was built stays behind, and the integration tests that a crate starts with are put back. */
 function cargoGlobs(start: readonly string[]): { ignore: string[]; protected: string[] } {
   const literal = (path: string): string => path.replace(/[\\*?![\]{}()|+@]/g, '\\$&');
-  const crates = start.filter((path) => posix.basename(path) === 'Cargo.toml').map((path) => posix.dirname(path));
-  const testFolders = new Set(crates.map((crate) => posix.join(crate, 'tests')));
+  const folderOf = (path: string): string => path.slice(0, path.lastIndexOf('/') + 1);
+  const crates = start.filter((path) => /(^|\/)Cargo\.toml$/.test(path)).map(folderOf);
+  const testFolders = new Set(crates.map((crate) => `${crate}tests/`));
   return {
-    ignore: [...new Set(['.', ...crates])].map((crate) => `${literal(posix.join(crate, 'target'))}/**`),
-    protected: start.filter((path) => testFolders.has(posix.dirname(path))).map(literal),
+    ignore: [...new Set(['', ...crates])].map((crate) => `${literal(crate)}target/**`),
+    protected: start.filter((path) => testFolders.has(folderOf(path))).map(literal),
   };
 }
