@@ -3,12 +3,15 @@ import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { claim, does, reports } from '../support/findings.ts';
 import { GitHistory } from '../support/git-history.ts';
-import { bash, finish, turns } from '../support/scripts.ts';
+import { backends } from '../support/home.ts';
+import { bash, finish, toolResults, turns } from '../support/scripts.ts';
 import { serviceForFile } from '../support/service.ts';
 
-const service = serviceForFile();
+// The other tests of findings take the quickest backend, so this takes Docker if it can.
+const service = serviceForFile(backends[0].env);
 const repo = join(service.scratch, 'app');
-const real = `node -e "process.exit(require('./half.js')(3) === 1 ? 0 : 1)"`;
+const real = `test -e built/it && node -e "process.exit(require('./half.js')(3) === 1 ? 0 : 1)"`;
+const setup = 'mkdir built && touch built/it';
 let commit: string;
 
 beforeAll(() => {
@@ -46,7 +49,7 @@ test('only a claim that holds every time becomes a task, and that task can be fi
       ),
     ),
   );
-  const options = ['--script-timeout', '8', '--set', 'budget.tokens=900000'];
+  const options = ['--script-timeout', '8', '--set', 'budget.tokens=900000', '--setup', setup, '--ignore', 'built'];
   const { code, items, rejected, run } = await findings(reviewer, ...options);
 
   expect([code, run.spec.agent, run.spec.budget]).toEqual([0, 'reviewer', { turns: 100, tokens: 900_000 }]);
@@ -59,10 +62,17 @@ test('only a claim that holds every time becomes a task, and that task can be fi
   expect(readdirSync(join(service.scratch, 'findings'))).toHaveLength(1);
   expect(readFileSync(join(folder, 'task.toml'), 'utf8')).toContain(`commit = "${commit}"`);
 
-  const fixer = await service.model(does("sed -i 's|>> 1|/ 2|' half.js"));
-  const fixed = await service.json(['run', folder, '--model', fixer.name]);
-  expect(fixed.checks).toMatchObject([{ status: 'PASS', detail: 'closed; intact: 1 test passed' }]);
+  const commits = 'git -c user.name=telltale -c user.email=a@example.com commit -qam telltale';
+  const fixer = await service.model(does(`sed -i 's|>> 1|/ 2|' half.js; git checkout -qb telltale; ${commits}`));
+  const second = await service.model(turns(bash('git log --all; git branch; git reflog; git diff; ls built')));
+  const spec = { tasks: [folder], arms: { a: { model: fixer.name } }, study: { kind: 'fixes', reviewer: second.name } };
+  const file = join(service.folder('files', { 'fixes.json': JSON.stringify(spec) }), 'fixes.json');
+  const { study } = await service.json(['experiment', file]);
+  expect(study.attempts).toMatchObject([{ clean: true, detail: 'closed; intact: 1 test passed', severity: 'medium' }]);
   expect(JSON.stringify(fixer.requests[0].body)).not.toContain('process.exit');
+  const [seen] = toolResults(second.requests[1]);
+  expect(seen).toMatch(/Start.*\+module.exports.*\bit\b/s);
+  expect(seen).not.toContain('telltale');
 
   const again = await findings(reviewer, ...options, '--run', run.id);
   expect([again.code, again.rejected[1].reason, reviewer.requests.length]).toEqual([1, 'exists', 2]);
