@@ -50,7 +50,8 @@ async function findings(url: string, options: FindingsOptions): Promise<void> {
   const { model, out, repeats, set = [] } = options;
   const recipe = recipeFrom(options);
   const scriptTimeout = parseInput(seconds.optional(), options.scriptTimeout, '--script-timeout');
-  const given = await specFrom({ model, set }, 'unknown');
+  const given = await specFrom({ agent: 'reviewer', model, set }, 'to come');
+  if (given.agent !== 'reviewer') throw new InputError('--set agent: only the reviewer agent can report findings');
   const repository = await Repository.open(url);
   const commit = await repository.commit(options.commit);
   const listing = await repository.git(['ls-tree', '-r', '-z', '--name-only', '--full-tree', commit]);
@@ -65,7 +66,7 @@ async function findings(url: string, options: FindingsOptions): Promise<void> {
     `findings-in-${nameOf(repository)}`,
     huntTaskOf(ground, options.focus),
   );
-  const spec = { ...given, task: task.digest, agent: 'reviewer', budget: { turns: usualTurns, ...given.budget } };
+  const spec = { ...given, task: task.digest, budget: { turns: usualTurns, ...given.budget } };
   if (!options.run) {
     await service.client.submit(spec, { dryRun: true });
     await requireBaseline(service, ground);

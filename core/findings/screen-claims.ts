@@ -12,7 +12,7 @@ export function claimsOf(events: readonly RunEvent[], workdir: string): Claim[] 
     .flatMap(({ parts }) => toolCallsOf(parts))
     .map((call) => readToolCall(call, ['report_finding']))
     .flatMap((request) => ('input' in request && request.name === 'report_finding' ? request.input : []))
-    .map((claim) => ({ ...claim, files: claim.files.map(relative) }));
+    .map((claim) => ({ ...claim, files: claim.files.map((path) => relative(path.toWellFormed())) }));
 }
 
 /** For each claim, why its script is not to be run, or null. `touched` is null where any file may hold a defect. */

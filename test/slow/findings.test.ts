@@ -86,5 +86,6 @@ test('a test command that passes nothing is refused before the model is asked', 
   const reviewer = await service.model(() => finish());
   const { code, stderr } = await findings(reviewer, '--test', 'echo no runner here; false');
   expect([code, reviewer.requests.length]).toEqual([2, 0]);
+  expect((await findings(reviewer, '--set', 'agent=pi')).stderr).toContain('only the reviewer');
   expect(stderr).toMatch(/--test: it shows no test passing.*no runner here/s);
 });

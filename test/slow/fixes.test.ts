@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
 import type { ExperimentReport } from '../../core/experiments/report.ts';
 import { claim, does, findingFolder, reports, smallFinding, solutionOf } from '../support/findings.ts';
@@ -181,8 +181,28 @@ describe('the fix check', () => {
   });
 });
 
+const bundled = readdirSync(findingFolder('.')).filter((name) => name !== 'source');
+
+test('the example experiment ranks a model that fixes above one that does not', { timeout: 900_000 }, async () => {
+  const isAbout = (request, name: string) =>
+    userMessages(request)[0].includes(readFileSync(findingFolder(`${name}/instruction.md`), 'utf8').slice(0, 30));
+  const able = await service.model((request) =>
+    does(solutionOf(bundled.find((name) => isAbout(request, name))))(request),
+  );
+  const idle = await service.model(turns());
+  const settings = [`arms.first.model=${idle.name}`, `arms.second.model=${able.name}`, `study.reviewer=${idle.name}`];
+  const { id, study } = await service.json([
+    ...['experiment', findingFolder('../experiments/fixes.yaml')],
+    ...[...settings, 'repeats=1'].flatMap((setting) => ['--set', setting]),
+  ]);
+  expect(study.ranking).toMatchObject([
+    { arm: 'second', rank: 1, n: 5, fixed: 1 },
+    { arm: 'first', rank: 2, n: 5, fixed: 0, intact: 1 },
+  ]);
+  expect((await service.cli(['report', id])).stdout).toMatch(/^ +1 +second +5 +100\.0% +47\.8% to 100\.0% /m);
+});
+
 test('the bundled findings are valid', { timeout: 1_800_000 }, async () => {
-  const names = readdirSync(findingFolder('.')).filter((name) => name !== 'source');
-  const { items } = await service.json(['validate', ...names.map(findingFolder), '--repeats', '1']);
+  const { items } = await service.json(['validate', ...bundled.map(findingFolder), '--repeats', '1']);
   expect(items.map(({ verdict }) => verdict)).toEqual(Array(5).fill('valid'));
 });
