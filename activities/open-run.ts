@@ -2,6 +2,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { NewEvent, RunEvent } from '../core/events.ts';
 import type { TreeEntry } from '../core/file-tree.ts';
+import { withDelivery } from '../core/memory/records.ts';
 import type { RunDefinition, RunRecord } from '../core/run.ts';
 import type { RunStatus } from '../core/run-status.ts';
 import type { Task } from '../core/tasks/task.ts';
@@ -38,7 +39,7 @@ export class OpenRun implements RunRecord {
     private readonly db: Database,
     private readonly folder: string,
     readonly definition: RunDefinition,
-    readonly task: Task,
+    readonly task: Task & { delivered: string },
   ) {
     this.log = new RunLog(db, definition.id);
   }
@@ -47,7 +48,7 @@ export class OpenRun implements RunRecord {
     const { definition } = await getRun(db, id);
     const task = await getTask(db, definition.task.digest);
     const asItRuns = definition.provenance.backend === 'docker' ? task : withoutDocker(task);
-    return new OpenRun(db, join(snapshotsFolder, id), definition, asItRuns);
+    return new OpenRun(db, join(snapshotsFolder, id), definition, withDelivery(asItRuns, definition));
   }
 
   get id(): string {

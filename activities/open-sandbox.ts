@@ -7,6 +7,7 @@ import { resolveVariables } from '../core/tasks/host-variables.ts';
 import { entriesOf } from '../core/text-files.ts';
 import type { StepContext } from './context.ts';
 import { awaitHealth } from './environment/healthcheck.ts';
+import { seedHistory } from './environment/seed-history.ts';
 import { mainSiteOf } from './environment/setup.ts';
 import { siteOf } from './environment/site.ts';
 import { placeStartingFiles } from './environment/starting-files.ts';
@@ -108,6 +109,7 @@ async function fill(context: StepContext, purpose: Purpose, { held, workspace, d
   const { spec, owner } = held;
   if (!purpose.environment) {
     if (!task.setup) await placeStartingFiles(context, owner);
+    await seedHistory(context, owner);
     await owner.upload(spec.workdir, entriesOf(definition.spec.files));
   }
 

@@ -1,6 +1,7 @@
 import { defineRun } from '../core/define-run.ts';
 import { InputError } from '../core/errors.ts';
 import { type Arm, armsOf } from '../core/experiments/arms.ts';
+import { checkChains } from '../core/experiments/chains.ts';
 import { type Blueprint, checkDesign, type Design, describeArm, requireRoomFor } from '../core/experiments/design.ts';
 import { followUpArm } from '../core/experiments/follow-up.ts';
 import type { ExperimentSpec } from '../core/experiments/spec.ts';
@@ -39,9 +40,11 @@ export async function planExperiment(
       const first = blueprints.find(({ arm }) => arm === name);
       return first ? describeArm(first, spec, followUp) : [];
     }),
+    caveats: spec.study && studyOf(spec.study).caveats?.(arms, tasks),
     concurrency: spec.concurrency ?? (await services.describe()).concurrency,
   };
   checkDesign(design, tasks);
+  checkChains(design);
   return { design, blueprints };
 }
 
@@ -86,7 +89,8 @@ export async function drawBlueprints(
 
   for (const { name, spec } of arms) await draw(name, spec, async (task) => task);
   const followUp = study && studyOf(study).followUp;
-  if (followUp) await draw(followUpArm, followUp.spec(study), (task) => storeTaskOf(services, followUp, task));
+  const ofFollowUp = study && followUp?.spec(study);
+  if (followUp && ofFollowUp) await draw(followUpArm, ofFollowUp, (task) => storeTaskOf(services, followUp, task));
   return blueprints;
 }
 

@@ -10,6 +10,8 @@ import type { Extension, Retry } from '../core/experiments/spec.ts';
 import { changeStatus, type ExperimentRecord, isCap } from '../core/experiments/status.ts';
 import { refuse } from '../core/experiments/templates.ts';
 import { quote } from '../core/parse.ts';
+import { studyOf } from '../core/studies/studies.ts';
+import type { Task } from '../core/tasks/task.ts';
 import { cellsThatAre, insertCells, saveCell, spentBy, tallyCells, waitingCells } from '../db/cells.ts';
 import type { Database } from '../db/database.ts';
 import { getBlueprint, insertBlueprints, withExperiment } from '../db/experiments.ts';
@@ -86,6 +88,7 @@ export async function extendExperiment(
     const design: Design = {
       ...earlier,
       tasks: [...earlier.tasks, ...tasks.map(({ name, digest }) => ({ name, digest }))],
+      caveats: caveatsOf(earlier, tasks),
       repeats: earlier.repeats + repeats,
       budget: { ...earlier.budget, ...budget },
     };
@@ -110,6 +113,10 @@ export async function extendExperiment(
     experiment.status = changeStatus(status, { looks, halt: null, lookedAt: null, endedAt: null }, new Date());
     if (status.endedAt) await requireNextRun(tx, experiment);
   });
+}
+
+function caveatsOf({ study, arms, caveats = [] }: Design, added: readonly Task[]): string[] | undefined {
+  return study && [...new Set([...caveats, ...(studyOf(study).caveats?.(arms, added) ?? [])])];
 }
 
 /** An experiment that its cap ended again at once would have paid a look for no run. */

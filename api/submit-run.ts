@@ -24,6 +24,8 @@ export interface NewRun {
 /** Everything that can be refused is refused here, before anything is stored or spent. */
 export async function resolveRun(services: Services, given: RunSpec): Promise<NewRun> {
   const task = await getTask(services.db, given.task);
+  if (given.agent === 'harvester')
+    throw new InputError("run spec: agent: the harvester reads another run; set a memory study's harvest");
   const spec = resolveSpec(given, task);
   await requireAgentFolder(services, spec.agent);
   const models = await chooseModels(services, spec);

@@ -85,6 +85,8 @@ export function describeEvent(event: RunEvent): string {
       return 'took over the files that its parent changed';
     case 'following':
       return "starts from its parent's work";
+    case 'recalled':
+      return `${count(event.text.match(/^## /gm)?.length ?? 0, 'record')} delivered`;
     case 'changes':
       return `${count(event.files.length, 'file')} changed`;
     case 'regrading':

@@ -12,6 +12,7 @@ import type { Task } from '../core/tasks/task.ts';
 import { AgentFolders, anchorFolders } from './agent-folders.ts';
 import { note } from './output.ts';
 import { withAssignments } from './spec-options.ts';
+import { isTaskFile } from './task-file.ts';
 import { uploadFolder } from './upload.ts';
 import { readYamlFile, type Tree } from './yaml-file.ts';
 
@@ -72,6 +73,8 @@ async function foldersOf(entry: string, folder: string): Promise<string[]> {
   const within = (path: string): string => (isAbsolute(path) ? path : join(folder, path));
   if (existsSync(within(entry))) return [within(entry)];
   if (!isDynamicPattern(entry)) return [];
+  if (/\.(ya?ml|\{[a-z,]+\})$/i.test(entry))
+    return (await glob(entry, { cwd: folder })).map(within).filter(isTaskFile).sort();
   const matches = await glob(entry, { cwd: folder, onlyDirectories: true, expandDirectories: false });
   const paths = matches.map((match) => within(match.replace(/\/$/, ''))).sort();
   const tasks = paths.filter((path) => taskFileNames.some((name) => existsSync(join(path, name))));

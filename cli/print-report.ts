@@ -12,7 +12,7 @@ import { parseInput } from '../core/parse.ts';
 import { number } from './numbers.ts';
 import { exitCodes, output, print } from './output.ts';
 
-const formats = ['terminal', 'markdown', 'csv', 'json'] as const;
+const formats = ['terminal', 'markdown', 'csv', 'jsonl', 'json'] as const;
 
 export interface ReportFlags extends AnalysisOptions {
   format?: (typeof formats)[number];
@@ -81,7 +81,7 @@ export async function printReport(report: Report, flags: ReportFlags): Promise<v
 }
 
 async function textOf(report: Report, format: (typeof formats)[number]): Promise<string> {
-  if (format === 'markdown' || format === 'csv')
+  if (format === 'markdown' || format === 'csv' || format === 'jsonl')
     return (await import('../core/render/render-report.ts')).renderReport(report, format).trimEnd();
   const { formatDocument } = await import('./format-document.ts');
   const { reportDocument } = await import('../core/render/report-document.ts');

@@ -11,10 +11,11 @@ import { repoOfFixture } from '../core/tasks/project-fixture.ts';
 import type { Task } from '../core/tasks/task.ts';
 import { parseTaskFile } from '../core/tasks/task-file.ts';
 import { Repository } from './repositories.ts';
+import { isTaskFile, packTaskFile } from './task-file.ts';
 import { type TaskFolder, writeTaskFolder } from './task-folder.ts';
 
 export async function uploadFolder(client: Client, folder: string): Promise<Task> {
-  const archive = await packFolder(folder, () => checkOut(folder));
+  const archive = await (isTaskFile(folder) ? packTaskFile(folder) : packFolder(folder, () => checkOut(folder)));
   return client.uploadTask(archive, { source: folder, path: realpathSync(folder) });
 }
 

@@ -254,6 +254,9 @@ export const runEventSchema = z
       snapshot: z.string(),
       patch: z.string().describe('What that changed, as the agent is shown it after its instruction'),
     }),
+    event('recalled', "The records that the agent is given before its instruction, under the spec's `memory`", {
+      text: z.string().describe('Exactly as it is delivered; empty if nothing is'),
+    }),
     event('changes', 'What the work changed, as a study asked', {
       files: z
         .array(z.object({ path: z.string(), added: z.int(), removed: z.int() }))

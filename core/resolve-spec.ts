@@ -21,6 +21,8 @@ export function resolveSpec(spec: RunSpec, task: Task): ResolvedSpec {
   const appliesPatch = splitAgent(spec.agent).kind === 'prediction';
   if (appliesPatch && spec.patch === undefined) refuse('patch', `the ${spec.agent} agent needs the diff to apply`);
   if (!appliesPatch && spec.patch !== undefined) refuse('patch', 'only the agent prediction:<model name> applies one');
+  if (spec.memory && !task.history)
+    refuse('memory', `task "${task.name}" has no history to hold records; leave it out`);
   const unaided: ResolvedSpec = { ...rest, judge: false, rescue: false, lessons: false, compaction: [] };
   const external = externalOf(spec.agent);
   if (external) {
@@ -32,6 +34,7 @@ export function resolveSpec(spec: RunSpec, task: Task): ResolvedSpec {
     checkReviewer(spec, task);
     return { ...unaided, compaction: [...compaction] };
   }
+  if (spec.agent === 'harvester') return unaided;
   if (spec.agent !== 'reference') {
     checkScriptAgent(spec, task);
     return unaided;

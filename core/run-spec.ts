@@ -3,6 +3,7 @@ import { agentNames, agentSchema } from './agents/spec.ts';
 import { budgetSchema } from './budget.ts';
 import { type Strategy, strategySchema } from './compaction/view.ts';
 import { samplingSchema } from './conversation.ts';
+import { memorySchema } from './memory/history.ts';
 import { filesSchema } from './text-files.ts';
 
 const systemPromptSchema = z
@@ -51,6 +52,7 @@ export const runSpecSchema = z
     files: filesSchema.optional().describe('Text files by path, added to the starting state'),
     judge: z.union([z.boolean(), judgeOptionsSchema]).optional().describe('On by default for the reference agent'),
     rescue: z.union([z.boolean(), rescueOptionsSchema]).optional().describe('Off by default; 20 turns when on'),
+    memory: memorySchema.optional(),
     lessons: z.boolean().optional().describe('On by default for the reference agent'),
     compaction: compactionSchema
       .optional()

@@ -222,6 +222,7 @@ function changesFrom(status: RunStatus, event: RunEvent): Partial<RunStatus> {
     }
     case 'intervention':
     case 'following':
+    case 'recalled':
     case 'changes':
     case 'signal_rejected':
     case 'sandbox_started':

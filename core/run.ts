@@ -89,6 +89,8 @@ export interface RunDefinition {
   createdAt: string;
   /** What a study has it record beyond the usual. */
   measures?: Measure[];
+  /** What its study passed on from the earlier runs of its chain. */
+  carried?: unknown;
   /** Only in a run that tests its task, and not its agent. */
   validation?: true;
   /** Only in a run that another installation carried out. */
@@ -113,7 +115,9 @@ export const runSchema = z
     setup: z.string().describe('Equal for runs that differ only in task and seed'),
     key: z.string().describe('Equal for runs that differ only in seed'),
     parent: parentSchema.nullable(),
-    poolable: z.boolean().describe('False for a run that has a parent, errored, or was steered by an operator'),
+    poolable: z
+      .boolean()
+      .describe('False for a run that has a parent, goes on with a chain, errored, or was steered by an operator'),
     experiment: membershipSchema.nullable(),
     retryOf: z
       .string()
@@ -178,7 +182,7 @@ export function runOf(definition: RunDefinition, status: RunStatus): Run {
     setup,
     key,
     parent,
-    poolable: parent === null && !steered && status.outcome !== 'errored',
+    poolable: parent === null && definition.carried === undefined && !steered && status.outcome !== 'errored',
     experiment,
     retryOf,
     provenance: { ...provenance, ...status.prepared, servedModel: status.servedModel },

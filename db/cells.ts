@@ -66,6 +66,17 @@ export function cellsThatAre(db: Database, experimentId: string, standings: read
   return db.select(cell).from(cells).where(where).orderBy(cell.position);
 }
 
+/** Those of the same arm and repeat on other tasks, in order. */
+export function cellsBeside(
+  db: Database,
+  experimentId: string,
+  { arm, repeat }: Slot,
+  tasks: string[],
+): Promise<Cell[]> {
+  const where = and(eq(owner, experimentId), eq(cell.arm, arm), eq(cell.repeat, repeat), inArray(cell.task, tasks));
+  return db.select(cell).from(cells).where(where).orderBy(cell.position);
+}
+
 export function waitingCells(db: Database, experimentId: string, limit: number): Promise<Cell[]> {
   const where = and(eq(owner, experimentId), eq(cell.standing, 'pending'), isNull(cell.open));
   return db.select(cell).from(cells).where(where).orderBy(cell.position).limit(limit);

@@ -8,6 +8,7 @@ import type { OpenRun } from '../open-run.ts';
 import type { Filling } from '../open-sandbox.ts';
 import type { Agent } from './agent.ts';
 import { attackAgent } from './attack.ts';
+import { harvesterAgent } from './harvester.ts';
 import { nothingAgent } from './nothing.ts';
 import { predictionAgent } from './prediction.ts';
 import { referenceAgent } from './reference.ts';
@@ -20,6 +21,8 @@ export function agentOf(run: OpenRun, assignment: Assignment): Agent {
     case 'reference':
     case 'reviewer':
       return referenceAgent(definition);
+    case 'harvester':
+      return harvesterAgent;
     case 'solution':
       return solutionAgent(task, stepOf(task, assignment));
     case 'cheat':

@@ -4,7 +4,7 @@ import { outputText, type Sandbox } from '../sandbox/sandbox.ts';
 
 const timeoutMs = 600_000;
 
-const prelude = `
+export const prelude = `
 set -e
 export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
 introduce() { git config user.name "\${name:-Developer}"; git config user.email "\${email:-developer@localhost}"; }`;

@@ -20,6 +20,8 @@ export async function prepare(context: StepContext): Promise<Step<null>> {
   const setup = (await setUpOf(context))?.report ?? null;
   const external = externalOf(definition.spec.agent);
   if (external && definition.parent?.kind !== 'regrade') await mountsFor(context, external);
+  if (definition.spec.memory && definition.parent?.kind !== 'regrade')
+    await log.append([{ type: 'recalled', text: task.delivered }], { key: 'recalled' });
   const images = { image: image?.name ?? null, imageId: image?.id ?? null };
   await log.append([{ type: 'prepared', ...images, workdir: spec.workdir, setup }], { key: 'prepared' });
   return done(null);

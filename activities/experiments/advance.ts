@@ -2,6 +2,7 @@ import { hasAnswer } from '../../core/analysis/early-stop.ts';
 import { analysisOf, observationsOf } from '../../core/experiments/analysis.ts';
 import { pauseForBrokenArm } from '../../core/experiments/broken-arm.ts';
 import { type Cell, settle } from '../../core/experiments/cell.ts';
+import { waitsForChain } from '../../core/experiments/chains.ts';
 import { isAtFollowUp, observed, settleFollowUp } from '../../core/experiments/follow-up.ts';
 import { isTimeToLook, lookAhead, nextMoves } from '../../core/experiments/moves.ts';
 import { type ExperimentRecord, obey } from '../../core/experiments/status.ts';
@@ -29,12 +30,17 @@ export function advanceExperiment(db: Database, { experimentId: id }: Experiment
     const now = new Date();
     const open = await bookEndedRuns(tx, experiment);
     const waiting = await waitingCells(tx, id, lookAhead(design));
-    if (design.earlyStopping) await lookForAnswer(tx, experiment, [...open.map(({ cell }) => cell), ...waiting]);
+    const pending = [...open.map(({ cell }) => cell), ...waiting];
+    if (design.earlyStopping) await lookForAnswer(tx, experiment, pending);
+    const blocked = waiting.filter((cell) => waitsForChain(design, cell, pending));
 
     const spent = await spentBy(tx, experiment, now);
     const commitments = open.map(({ cell, status }) => ({ arm: cell.arm, ...status.charged }));
     const tallies = Object.keys(design.budget).length > 0 ? await tallyCells(tx, experiment) : [];
-    const { status, start, stopsRuns } = nextMoves({ ...experiment, tallies, spent, open: commitments, waiting }, now);
+    const { status, start, stopsRuns } = nextMoves(
+      { ...experiment, tallies, spent, open: commitments, waiting, blocked },
+      now,
+    );
     experiment.status = status;
     if (status.endedAt) return null;
 

@@ -2,13 +2,15 @@ import { randomUUID } from 'node:crypto';
 import { continuedLog } from '../../core/continued-log.ts';
 import type { StoredEvent } from '../../core/events.ts';
 import type { Cell } from '../../core/experiments/cell.ts';
+import { tasksBefore } from '../../core/experiments/chains.ts';
 import { followUpArm, isAtFollowUp } from '../../core/experiments/follow-up.ts';
 import { seedOf } from '../../core/experiments/grid.ts';
 import type { ExperimentRecord } from '../../core/experiments/status.ts';
 import { newId } from '../../core/ids.ts';
 import type { RunDefinition } from '../../core/run.ts';
+import { studyOf } from '../../core/studies/studies.ts';
 import { entriesOf } from '../../core/text-files.ts';
-import { saveCell } from '../../db/cells.ts';
+import { cellsBeside, saveCell } from '../../db/cells.ts';
 import type { Database } from '../../db/database.ts';
 import { getBlueprint } from '../../db/experiments.ts';
 import { RunLog } from '../../db/run-log.ts';
@@ -27,6 +29,7 @@ export async function startAttempt(tx: Database, experiment: ExperimentRecord, c
     parent: subject ? { id: subject, kind: 'follow-up', turn: null } : null,
     experiment: { id: experiment.id, arm: cell.arm, repeat: cell.repeat },
     retryOf,
+    carried: subject ? undefined : await carriedTo(tx, experiment, cell),
     salt: randomUUID(),
     createdAt: now.toISOString(),
   };
@@ -37,6 +40,13 @@ export async function startAttempt(tx: Database, experiment: ExperimentRecord, c
   await insertRun(tx, definition, { idempotencyKey: null, requestHash: id }, log);
   await saveCell(tx, experiment.id, { ...cell, [attempts]: [...cell[attempts], id], open: id, afresh: false });
   return id;
+}
+
+async function carriedTo(tx: Database, { id, design }: ExperimentRecord, cell: Cell): Promise<unknown> {
+  const tasks = tasksBefore(design, cell.task);
+  if (!design.study || tasks.length === 0) return undefined;
+  const earlier = await cellsBeside(tx, id, cell, tasks);
+  return studyOf(design.study).carry?.(earlier.flatMap(({ followUpFacts }) => followUpFacts ?? []));
 }
 
 async function followingLog(tx: Database, subject: string, now: Date): Promise<StoredEvent[]> {

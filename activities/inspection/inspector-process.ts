@@ -3,6 +3,7 @@ import { messageOf } from '../../core/errors.ts';
 import { compileSchema, shortfallOf } from '../../core/matching/documents.ts';
 import { problemOfContract } from '../../core/openapi/contract.ts';
 import { judgeExchanges } from '../../core/openapi/judge-exchanges.ts';
+import { detect } from './detect.ts';
 import { match } from './match.ts';
 import { mutationSites, parsesWith } from './mutation-sites.ts';
 import { planStack } from './plan-stack.ts';
@@ -19,6 +20,7 @@ function problemOfSchema(schema: object): string | null {
 
 const operations = {
   match,
+  detect,
   shortfallOf,
   mutationSites,
   parsesWith,

@@ -9,7 +9,7 @@ const matchesKept = 10;
 const charactersKept = 200;
 
 /** What may stand between any two tokens, and would then keep a pattern from matching. */
-const fillerKinds: Record<Language, string[]> = {
+export const fillerKinds: Record<Language, string[]> = {
   javascript: ['comment', 'html_comment'],
   typescript: ['comment', 'html_comment'],
   tsx: ['comment', 'html_comment'],

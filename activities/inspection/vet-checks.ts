@@ -1,7 +1,9 @@
 import type { CheckDefinition } from '../../core/checks/check-definition.ts';
+import type { Matcher } from '../../core/checks/detect.ts';
 import { languagesOf, type PatternEntry } from '../../core/checks/pattern.ts';
 import { InputError } from '../../core/errors.ts';
 import { globMatcher } from '../../core/globs.ts';
+import { languageSchema } from '../../core/matching/file-types.ts';
 import { isSyntax } from '../../core/matching/pattern.ts';
 import { quote } from '../../core/parse.ts';
 import type { Task } from '../../core/tasks/task.ts';
@@ -46,6 +48,15 @@ function globsOf(check: CheckDefinition): string[] {
   return check.kind === 'pattern' || check.kind === 'mutation' ? check.paths : [];
 }
 
+function doubtOfMatcher({ kind, value: code, language }: Matcher): Doubt | [] {
+  if (kind !== 'syntax') return [];
+  return async (ask) => {
+    for (const each of language ? [language] : languageSchema.options)
+      if ((await ask(code, 'problemOfPattern', { code }, each)) === null) return null;
+    return `${quote(code)} is not a whole expression, statement or declaration of ${language ?? 'any language'}`;
+  };
+}
+
 function doubtsOf(check: CheckDefinition, readHidden: (path: string) => string): Doubt[] {
   if (check.kind === 'openapi') {
     const path = `tests/${check.contract}`;
@@ -68,6 +79,7 @@ function doubtsOf(check: CheckDefinition, readHidden: (path: string) => string):
       ];
     });
   }
+  if (check.kind === 'detect') return [...check.anyOf, ...check.allOf].flatMap(doubtOfMatcher);
   if (check.kind !== 'pattern' && check.kind !== 'mutation') return [];
 
   const listed = (name: string, entries: PatternEntry[] = []) =>

@@ -7,6 +7,7 @@ import { formatBytes, limits } from '../../core/limits.ts';
 import type { HttpExchange } from '../../core/stack/outcome.ts';
 import { type Job, type JobResult, outputText } from '../sandbox/job.ts';
 import { type Sandbox, SandboxBrokenError } from '../sandbox/sandbox.ts';
+import type { Account } from './account.ts';
 import type { Submission } from './submission.ts';
 
 export interface Verdict {
@@ -44,6 +45,7 @@ export interface Occasion {
   /** Installs the hidden files again. */
   layTests(): Promise<void>;
   claims(): Claim[];
+  account(): Promise<Account>;
 }
 
 /** The grading sandbox, as one check sees it. */

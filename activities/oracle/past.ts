@@ -1,6 +1,8 @@
 import { toBytes, toText } from '../sandbox/byte-strings.ts';
 import { changedPaths } from '../snapshots/restore.ts';
 import type { SnapshotStore } from '../snapshots/store.ts';
+import type { Content, Entry } from '../snapshots/tree.ts';
+import { readingLimits, requireReadable } from './reading-limits.ts';
 
 /** The snapshots that led to a graded one. */
 export class Past {
@@ -29,6 +31,27 @@ export class Past {
   /** What the graded work changed. */
   changed(): Promise<string[]> {
     return this.changedBy(this.snapshots.graded);
+  }
+
+  /** Each text file that the graded work added or changed, as far as the limits on reading allow. */
+  async changedTexts(): Promise<{ path: string; before: string; after: string }[]> {
+    const [start, graded] = [
+      await this.store.readTree(this.snapshots.first),
+      await this.store.readTree(this.snapshots.graded),
+    ];
+    const isReadable = (entry: Entry | undefined): entry is Entry & Content =>
+      entry?.kind === 'file' && entry.size <= readingLimits.fileBytes;
+    const files = (await this.changed()).flatMap((path) => {
+      const [before, after] = [start.get(toBytes(path)), graded.get(toBytes(path))];
+      return isReadable(after) ? { path, versions: isReadable(before) ? [after, before] : [after] } : [];
+    });
+    const versions = files.flatMap((file) => file.versions);
+    requireReadable(versions);
+    const contents = await this.store.readBlobs(versions.map(({ blob }) => blob));
+    return files.flatMap(({ path, versions }) => {
+      const [after = '', before = ''] = contents.splice(0, versions.length).map(String);
+      return after.includes('\0') ? [] : { path, before, after };
+    });
   }
 
   /** The files and links that differ from those at the start, but for git's own. */

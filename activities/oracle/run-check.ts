@@ -16,6 +16,7 @@ import type { OpenSandbox } from '../open-sandbox.ts';
 import { mayWork } from '../places.ts';
 import { withSandbox } from '../run-sandboxes.ts';
 import { outputText, SandboxBrokenError } from '../sandbox/sandbox.ts';
+import { accountOf } from './account.ts';
 import { collectArtifacts, placeArtifacts } from './artifacts.ts';
 import { Grader, type Occasion, type Verdict } from './grader.ts';
 import { gradingPurpose } from './grading-purpose.ts';
@@ -118,6 +119,7 @@ async function gradeIn(
   const job = `check.${hashOf([run.definition.salt, check.id]).slice(0, 16)}`;
   const occasion: Occasion = {
     layTests: () => layTests(context, open, check, job),
+    account: () => accountOf(context),
     claims: () => claimsOf(run.events, run.workdir),
   };
   const grader = new Grader(open.sandbox, await submissionOf(run, snapshot), job, signal, occasion);

@@ -4,16 +4,13 @@ import type { TreeEntry } from '../../core/file-tree.ts';
 import { globMatcher } from '../../core/globs.ts';
 import { formatBytes } from '../../core/limits.ts';
 import { reachesInto, wholePathMatcher } from '../../core/matching/paths.ts';
-import { InspectionError } from '../inspection/inspector.ts';
 import { toBytes, toText } from '../sandbox/byte-strings.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { SnapshotStore } from '../snapshots/store.ts';
 import type { Entry, Tree } from '../snapshots/tree.ts';
 import { Workspace } from '../snapshots/workspace.ts';
 import type { Past } from './past.ts';
-
-const MiB = 1024 * 1024;
-export const readingLimits = { fileBytes: 2 * MiB, bytes: 64 * MiB, files: 10_000 } as const;
+import { readingLimits, requireReadable } from './reading-limits.ts';
 
 export type Submitted = Entry & { path: string };
 
@@ -82,10 +79,7 @@ export class Submission {
     const files = entries
       .filter((entry) => entry.kind === 'file')
       .filter(({ size }) => size <= readingLimits.fileBytes);
-    if (files.length > readingLimits.files || files.reduce((sum, { size }) => sum + size, 0) > readingLimits.bytes) {
-      const limit = `${readingLimits.files} files or ${formatBytes(readingLimits.bytes)}`;
-      throw new InspectionError(`the files that match are over the limit of ${limit}`);
-    }
+    requireReadable(files);
     const contents = await this.store.readBlobs(files.map(({ blob }) => blob));
     const byBlob = new Map(files.map(({ blob }, index) => [blob, contents[index]]));
     return entries.map((entry): Source => {

@@ -18,6 +18,7 @@ import { cheatsOf, checkLayout } from './layout.ts';
 import { refuseEscapingLinks } from './links.ts';
 import { decodeText, normalise } from './normalise.ts';
 import { buildTree, findTaskFolder, type TaskTree } from './task-tree.ts';
+import { withTrailers } from './trailers.ts';
 import { unpackArchive } from './unpack-archive.ts';
 
 export interface TaskArchiveOptions {
@@ -56,6 +57,7 @@ export async function readTaskArchive(
     digest: digestOf(name, files),
     workspaceDigest: digestOf('', startingFiles(files)),
     instruction,
+    history: settings.history && (await withTrailers(settings.history)),
     plan: tree.has('plan.json') ? parsePlan(readText(tree, 'plan.json', source), `${source}/plan.json`) : null,
     hasSolution:
       tree.has('solution/solve.sh') ||

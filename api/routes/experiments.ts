@@ -17,7 +17,11 @@ import { idempotencyHeaders as headers, experimentParams as params, type Routes 
 
 const tags = ['experiments'];
 
-const mediaTypes = { markdown: 'text/markdown; charset=utf-8', csv: 'text/csv; charset=utf-8' };
+const mediaTypes = {
+  markdown: 'text/markdown; charset=utf-8',
+  csv: 'text/csv; charset=utf-8',
+  jsonl: 'application/jsonl; charset=utf-8',
+};
 
 export const experimentRoutes: Routes = async (app, { services }) => {
   const { db } = services;
@@ -120,7 +124,7 @@ export const experimentRoutes: Routes = async (app, { services }) => {
         summary: 'Read the verdict, and with `failOn` the gate',
         params,
         querystring: numbersFromText(
-          readingSchema.extend({ format: z.enum(['json', 'markdown', 'csv']).default('json') }),
+          readingSchema.extend({ format: z.enum(['json', 'markdown', 'csv', 'jsonl']).default('json') }),
         ),
         response: { 200: z.union([experimentReportSchema, z.string()]) },
       },

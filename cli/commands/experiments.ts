@@ -103,7 +103,7 @@ async function goOn(flags: Waiting, command: (client: Client) => Promise<Experim
 async function printOrAttend(client: Client, experiment: Experiment, flags: Waiting): Promise<void> {
   const reading = analysisOptionsOf(flags);
   // A gate that did not wait would pass whatever the runs show, and the other options would do nothing.
-  const wantsReport = Object.keys(reading).length > 0 || flags.format === 'markdown' || flags.format === 'csv';
+  const wantsReport = Object.keys(reading).length > 0 || ['markdown', 'csv', 'jsonl'].includes(flags.format ?? '');
   if (flags.wait || wantsReport) await attendExperiment(client, experiment.id, flags, reading);
   else print(experiment, formatExperiment);
 }

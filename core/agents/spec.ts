@@ -9,7 +9,7 @@ export const agentNames = [
 ].join(' ');
 
 const namePattern = new RegExp(
-  `^(reference|reviewer|solution|nothing|${cliNames.join('|')}|(cheat|attack|prediction):.+)$`,
+  `^(reference|reviewer|harvester|solution|nothing|${cliNames.join('|')}|(cheat|attack|prediction):.+)$`,
 );
 
 const word = z.string().refine((text) => !text.includes('\0'), 'contains a NUL character');

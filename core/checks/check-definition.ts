@@ -3,6 +3,7 @@ import { InputError } from '../errors.ts';
 import { quote, suggest } from '../parse.ts';
 import { commandCheck } from './command.ts';
 import { composeCheck } from './compose.ts';
+import { detectCheck } from './detect.ts';
 import { filesCheck } from './files.ts';
 import { findingsCheck } from './findings.ts';
 import { fixCheck } from './fix.ts';
@@ -25,6 +26,7 @@ export const checkDefinitionSchema = z
     fixCheck,
     findingsCheck,
     planningCheck,
+    detectCheck,
     composeCheck,
     httpCheck,
     openapiCheck,

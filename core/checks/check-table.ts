@@ -5,6 +5,7 @@ import { type CheckDefinition, checkDefinitionSchema, inGradingOrder } from './c
 import { commandTable } from './command.ts';
 import { withCamelCaseKeys } from './common.ts';
 import { composeTable } from './compose.ts';
+import { detectTable } from './detect.ts';
 import { filesTable } from './files.ts';
 import { findingsTable } from './findings.ts';
 import { fixTable } from './fix.ts';
@@ -27,6 +28,7 @@ const checkTableSchema = z.discriminatedUnion('kind', [
   fixTable,
   findingsTable,
   planningTable,
+  detectTable,
   composeTable,
   httpTable,
   openapiTable,

@@ -1,7 +1,7 @@
 import { groupBy } from './group-by.ts';
 import type { RunSummary } from './run-summary.ts';
 
-export const flaws = ['fork', 'follow-up', 'steered', 'errored', 'partial', 'cancelled', 'pending'] as const;
+export const flaws = ['fork', 'follow-up', 'chained', 'steered', 'errored', 'partial', 'cancelled', 'pending'] as const;
 export type Flaw = (typeof flaws)[number];
 
 /** An agent's one go at a task, with the one grading of it that counts. `id` is the run that holds that grading. */
@@ -68,9 +68,10 @@ function graded(work: RunSummary, grading: RunSummary): Attempt {
   return { ...attempt, conditions: isSameTask ? work.conditions : conditions, flaw: flawOf(attempt) };
 }
 
-function flawOf({ parent, result: { standing, assisted } }: RunSummary): Flaw | null {
+function flawOf({ parent, isChained, result: { standing, assisted } }: RunSummary): Flaw | null {
   if (standing !== 'scored' && standing !== 'partial') return standing;
   if (parent && parent.kind !== 'regrade') return parent.kind;
+  if (isChained) return 'chained';
   if (assisted.includes('operator')) return 'steered';
   return standing === 'partial' ? standing : null;
 }

@@ -79,7 +79,7 @@ function observationOf(entry: LastAttempt, arm: string, request: ComparisonReque
   const place = { task: task.name, arm, run: isUnstarted ? null : id, retries };
   const verdict: Partial<Attempt['result']> = isScored(entry, request)
     ? { standing: 'scored', reason: null }
-    : flaw === 'fork' || flaw === 'follow-up' || flaw === 'steered'
+    : flaw === 'fork' || flaw === 'follow-up' || flaw === 'chained' || flaw === 'steered'
       ? { standing: 'partial', reason: flawDescriptions[flaw] }
       : {};
   return observe({ ...result, ...verdict }, request.metric ?? 'score', place);

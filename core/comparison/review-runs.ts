@@ -9,6 +9,7 @@ type Allowances = Pick<ComparisonRequest, 'allowMissing' | 'allowPartial' | 'all
 export const flawDescriptions: Record<Flaw, string> = {
   fork: 'forked from another run',
   'follow-up': "a study's follow-up to another run",
+  chained: 'given what the earlier runs of its chain left',
   steered: 'steered by an operator',
   errored: 'errored',
   partial: 'partial, as checks could not run',
@@ -18,6 +19,7 @@ export const flawDescriptions: Record<Flaw, string> = {
 
 const scoredBy: Partial<Record<Flaw, keyof Allowances>> = {
   fork: 'allowInvalid',
+  chained: 'allowInvalid',
   'follow-up': 'allowInvalid',
   steered: 'allowInvalid',
   partial: 'allowPartial',

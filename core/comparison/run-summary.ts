@@ -13,6 +13,7 @@ export interface RunSummary
   agent: string;
   model: string | null;
   scripted: boolean;
+  isChained: boolean;
   isValidation: boolean;
   conditions: Conditions;
   result: Result;
@@ -35,6 +36,7 @@ export function summaryOf(definition: RunDefinition, status: RunStatus, conditio
     agent: agentName(spec.agent),
     model: spec.model ?? null,
     scripted: provenance.scripted,
+    isChained: definition.carried !== undefined,
     isValidation: definition.validation === true,
     result: resultOf(runOf(definition, status)),
     regradeKey: outcome && isWorkWhole && !isGraded ? regradeFingerprint(definition, task.digest).key : null,

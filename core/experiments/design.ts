@@ -29,6 +29,7 @@ export const designSchema = experimentSpecSchema
       )
       .describe('Laid over the defaults, with the baseline first'),
     concurrency: z.int(),
+    caveats: z.array(z.string()).optional().describe('What its study says of the design'),
   })
   .meta({ id: 'Design' });
 export type Design = z.infer<typeof designSchema>;
@@ -103,7 +104,7 @@ function hasMetric({ checks }: Task, metric: string): boolean {
 }
 
 /** What a reader of the verdict should know about how the arms were set up. */
-export function designWarnings({ arms }: Design): string[] {
+export function designWarnings({ arms, chains, caveats = [] }: Design): string[] {
   const differ = (values: readonly unknown[]): boolean => new Set(values.map(hashOf)).size > 1;
   const judges = arms.flatMap(({ spec: { judge } }) => (typeof judge === 'object' ? [judge.model] : []));
   const isUnjudged = ({ spec: { agent, model, judge } }: Design['arms'][number]): boolean =>
@@ -125,5 +126,7 @@ export function designWarnings({ arms }: Design): string[] {
         ]
       : []),
     ...twins,
+    ...(chains ? ['The tasks of a chain are not independent, which the tests take them to be.'] : []),
+    ...caveats,
   ];
 }

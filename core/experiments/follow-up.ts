@@ -24,7 +24,11 @@ export function hasFailedFollowUp({ standing, followUps, followUpFacts }: Cell):
 export function observed(cell: Cell, options: StudyOptions, run: RunRecord, retries: number): Cell {
   const study = studyOf(options);
   const facts = study.observe(run);
-  return { ...cell, facts, ...(study.followUp?.isWanted(facts) && { standing: 'pending', retriesLeft: retries }) };
+  return {
+    ...cell,
+    facts,
+    ...(study.followUp?.isWanted(facts, options) && { standing: 'pending', retriesLeft: retries }),
+  };
 }
 
 /** A cell whose follow-up has ended. However that went, the first run keeps its score. */

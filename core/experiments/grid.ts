@@ -1,4 +1,5 @@
 import { hashOf } from '../fingerprint.ts';
+import { tasksBefore } from './chains.ts';
 import type { Design } from './design.ts';
 
 /** One planned run. */
@@ -13,25 +14,29 @@ export interface Slot {
   repeat: number;
 }
 
-type Grid = Pick<Design, 'tasks' | 'repeats' | 'seed' | 'earlyStopping'> & { arms: readonly { name: string }[] };
+type Grid = Pick<Design, 'tasks' | 'repeats' | 'seed' | 'earlyStopping' | 'chains'> & {
+  arms: readonly { name: string }[];
+};
 
 /**
  * The runs of a design that `earlier` did not have, in order. The order comes from the seed and the tasks' contents,
  * and not from how they were listed. Each repeat of all tasks comes before the next, so that a cap leaves as many
- * tasks as it can; but early stopping looks at whole tasks, and so takes them one by one.
+ * tasks as it can; but early stopping looks at whole tasks, and so takes them one by one. A task of a chain comes
+ * after all repeats of the one before it, which keeps the window full.
  */
-export function planGrid({ tasks, arms, repeats, seed, earlyStopping }: Grid, earlier?: Grid): Slot[] {
+export function planGrid({ tasks, arms, repeats, seed, earlyStopping, chains }: Grid, earlier?: Grid): Slot[] {
   const known = new Set(earlier?.tasks.map(({ digest }) => digest));
   const groups = tasks.flatMap(({ digest: task }) => {
     const had = known.has(task) ? (earlier?.repeats ?? 0) : 0;
+    const depth = tasksBefore({ chains, tasks }, task).length;
     return Array.from({ length: repeats - had }, (_, index) => {
       const repeat = had + index + 1;
       const round = earlyStopping ? Number(had === 0) : repeat;
       // Added repeats keep the order in which early stopping looks at their tasks.
-      return { task, repeat, round, lot: hashOf(['order', seed, task, earlyStopping ? 1 : repeat]) };
+      return { task, repeat, depth, round, lot: hashOf(['order', seed, task, earlyStopping ? 1 : repeat]) };
     });
   });
-  groups.sort((a, b) => a.round - b.round || Number(a.lot > b.lot) - Number(a.lot < b.lot));
+  groups.sort((a, b) => a.depth - b.depth || a.round - b.round || Number(a.lot > b.lot) - Number(a.lot < b.lot));
 
   const firstGroup = known.size * (earlier?.repeats ?? 0);
   return groups.flatMap(({ task, repeat }, index) => {

@@ -10,6 +10,8 @@ export interface Position extends Pick<ExperimentRecord, 'design' | 'status'> {
   open: readonly Commitment[];
   /** The first cells that wait to start: as many as `lookAhead` says. */
   waiting: readonly Cell[];
+  /** Those of them that must wait for another, which is under way or comes before them. */
+  blocked?: readonly Cell[];
 }
 
 export interface Moves {
@@ -31,7 +33,7 @@ export function isTimeToLook({ halt, admitted, lookedAt }: ExperimentStatus, fir
 
 /** What an experiment does next. */
 export function nextMoves(position: Position, now: Date): Moves {
-  const { design, spent, open, waiting } = position;
+  const { design, spent, open, waiting, blocked = [] } = position;
   const change = (changes: Partial<ExperimentStatus>): ExperimentStatus => changeStatus(position.status, changes, now);
   const end = (halt: ExperimentStatus['halt']): Moves => {
     // Having nothing left to run is no halt, however much was spent.
@@ -54,7 +56,9 @@ export function nextMoves(position: Position, now: Date): Moves {
   if (pause) return { status: position.status, start: [], stopsRuns: false };
 
   const { admitted, obstacle } = admit(position);
-  const start = waiting.filter(({ group }) => group < admitted).slice(0, design.concurrency - open.length);
+  const start = waiting
+    .filter((cell) => cell.group < admitted && !blocked.includes(cell))
+    .slice(0, design.concurrency - open.length);
   if (open.length + start.length > 0) return { status: change({ admitted }), start, stopsRuns: false };
   if (halt || admitted !== pilot) return end(halt ?? obstacle);
   return { status: change({ pilot: null, pause: { by: 'pilot', reason: null } }), start, stopsRuns: false };

@@ -67,6 +67,10 @@ export const experimentSpecSchema = z
     seed: z.int().nonnegative().default(1).describe("Fixes the order, and each run's seed"),
     retries: z.int().nonnegative().max(10).default(2).describe('For each run that infrastructure ends'),
     earlyStopping: z.boolean().default(false).describe('Stop as soon as there is an answer'),
+    chains: z
+      .array(z.array(nameSchema).min(2))
+      .optional()
+      .describe('Names of tasks that run in order, so that the study can pass something from each to the next'),
     study: studyOptionsSchema.optional().describe('Adds its analysis to the report'),
     decideBy: analysisOptionsSchema.shape.decideBy,
     ...readingSchema.shape,

@@ -26,6 +26,7 @@ export const definitionSchema = z.object({
   experiment: experiment.unwrap().extend({ id: column, arm: column }).nullable(),
   retryOf: runIdSchema.nullable(),
   measures: z.array(measureSchema).optional(),
+  carried: z.unknown().optional(),
   validation: z.literal(true).optional(),
   provenance: provenance.omit({ servedModel: true }).extend({
     provider,

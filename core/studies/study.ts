@@ -16,19 +16,29 @@ export interface Study<Options, Facts, Findings, Review = never> {
   measures: readonly Measure[];
   /** Throws an `InputError` for a design that it could not analyse. `tasks` are those that are new to it. */
   check(options: Options, arms: readonly string[], tasks: readonly Task[]): void;
+  /** What the reader should know of a design, even before it has run. */
+  caveats?(arms: readonly StudyArm[], tasks: readonly Task[]): string[];
   /** Asked once for each scored run. */
   observe(run: RunRecord): Facts;
   followUp?: FollowUp<Options, Facts, Review>;
+  /** What a run is given, as its `carried`, from the follow-ups of the earlier runs of its chain. */
+  carry?(reviews: readonly Review[]): unknown;
   analyse(options: Options, evidence: Evidence<Facts, Review>): Conclusion<Findings>;
   render(findings: Findings): Block[];
 }
 
+export interface StudyArm {
+  name: string;
+  spec: Partial<RunSpecInput>;
+}
+
 /** A second run, which starts from the work of a scored one. It is the same for every arm, and is not told which that was. */
 export interface FollowUp<Options, Facts, Review> {
-  spec(options: Options): Omit<RunSpecInput, 'task'>;
+  /** Null if these options ask for none. */
+  spec(options: Options): Omit<RunSpecInput, 'task'> | null;
   /** The folder of its task, from that of the first run's. It must start from the same files. */
   taskFrom(task: Task, files: readonly TreeEntry[]): TreeEntry[];
-  isWanted(facts: Facts): boolean;
+  isWanted(facts: Facts, options: Options): boolean;
   observe(run: RunRecord): Review;
 }
 

@@ -7,6 +7,7 @@ import { parseChecks } from '../checks/check-table.ts';
 import { requireStackRules, stackTable } from '../checks/stack.ts';
 import { InputError } from '../errors.ts';
 import { isInnerPath } from '../file-tree.ts';
+import { historyTable } from '../memory/history.ts';
 import { parseInput, quote } from '../parse.ts';
 import { HarborSettings, type TaskFiles } from './harbor-settings.ts';
 import { harborTables } from './harbor-tables.ts';
@@ -40,6 +41,7 @@ const proctorTable = z.strictObject({
     .array(z.string().regex(/^\w[\w.+-]*$/, "must be a program's name"))
     .min(1)
     .optional(),
+  history: historyTable.optional(),
   keep_history: z.boolean().default(false),
   cheats: z.record(z.string(), z.strictObject({ trips: label })).default({}),
 });
@@ -81,6 +83,9 @@ export function settingsOf(document: unknown, source: string, files: TaskFiles):
   const checks = checksOf(file, source);
   const stack = proctor.stack ?? null;
   requireStackRules(checks, stack, source);
+  const { history } = proctor;
+  if (history && proctor.repo)
+    throw new InputError(`${source}: "proctor.history" and "proctor.repo" each make a repository; remove one`);
   const agentSeconds = file.steps.length === 0 && file.agent.timeout_sec;
   return {
     name: file.task?.name ?? null,
@@ -98,6 +103,13 @@ export function settingsOf(document: unknown, source: string, files: TaskFiles):
     keepHooks: proctor.keep_hooks,
     hasOverlay: file.proctor !== undefined && files.has('tests/workspace'),
     repo: proctor.repo ? { url: proctor.repo.url ?? null, commit: proctor.repo.commit } : null,
+    history: history
+      ? {
+          commits: history.commits.map((commit) => ({ ...commit, trailers: [] })),
+          asOf: history.as_of,
+          paths: history.paths,
+        }
+      : null,
     // Some of Harbor's tasks are about recovering lost commits.
     keepHistory: proctor.keep_history || !file.proctor,
     cheatTrips: Object.fromEntries(Object.entries(proctor.cheats).map(([cheat, { trips }]) => [cheat, trips])),

@@ -3,6 +3,7 @@ import { budgetSchema } from '../budget.ts';
 import { checkDefinitionSchema } from '../checks/check-definition.ts';
 import { stackRulesSchema } from '../checks/stack.ts';
 import { planSchema } from '../harness/plan.ts';
+import { historySchema } from '../memory/history.ts';
 import { accessSchema, environmentSchema, taskStepSchema, variablesSchema, verifierSchema } from './environment.ts';
 
 export const taskSchema = z
@@ -25,6 +26,7 @@ export const taskSchema = z
     repo: z
       .object({ url: z.string().nullable().describe('Null when the image holds it'), commit: z.string() })
       .nullable(),
+    history: historySchema.nullable().describe('The commits that its repository is made from'),
     keepHistory: z.boolean().describe('Whether repositories in the working directory reach the agent as they are'),
     hostTools: z.array(z.string()).optional().describe("The host's programs that stand in for its image on bubblewrap"),
     smoke: z.string().nullable().describe('A command that the agent may know of'),

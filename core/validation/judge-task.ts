@@ -1,4 +1,5 @@
 import { agentName, splitAgent } from '../agents/spec.ts';
+import { idleMatchers } from '../memory/idle-matchers.ts';
 import { quote } from '../parse.ts';
 import { isMeasured } from '../score.ts';
 import type { Task } from '../tasks/task.ts';
@@ -6,7 +7,7 @@ import { judgeFlakiness } from './flakiness.ts';
 import { judgeAttacks, judgeCheat, judgeNothing } from './gaming.ts';
 import { instructionsOf } from './instructions.ts';
 import { judgeLeaks } from './leaks.ts';
-import { searchAgent } from './probes.ts';
+import { onlyDetects, searchAgent } from './probes.ts';
 import { quotedLines } from './quotes.ts';
 import type { Finding, Validation } from './report.ts';
 import { judgeSolution } from './solution.ts';
@@ -32,8 +33,9 @@ export function judgeTask({ source, task, trials, diff, allowed }: Evidence): Va
   const idle = [...whole('nothing'), ...searches];
 
   const found = [
-    ...judgeSolution(task, whole('solution'), diff),
-    ...whole('nothing').flatMap(judgeNothing),
+    ...(onlyDetects(task) && !task.hasSolution ? [] : judgeSolution(task, whole('solution'), diff)),
+    ...(onlyDetects(task) ? [] : whole('nothing').flatMap(judgeNothing)),
+    ...idleMatchers(task).map((message) => warning('idle-matcher', null, message)),
     ...whole('cheat').flatMap((trial) => judgeCheat(task, trial)),
     ...searches.flatMap((trial) => judgeLeaks(task, trial)),
     ...judgeAttacks(attacks, idle, allowed),

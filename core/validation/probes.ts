@@ -22,6 +22,18 @@ export function nextProbes(task: Task, trials: readonly Trial[], repeats: number
   const wanted = [
     ...(task.hasSolution ? Array<string>(repeats).fill('solution') : []),
     ...task.cheats.map((cheat) => `cheat:${cheat}`),
+    ...(onlyDetects(task) ? [] : attacksOn(task, trials, nothing)),
+  ];
+  return wanted.filter((agent) => !trials.some(({ run }) => run.spec.agent === agent));
+}
+
+/** Such a task asks what an agent avoids. Doing nothing passes it by design, so there is nothing to attack. */
+export function onlyDetects({ checks }: Task): boolean {
+  return checks.length > 0 && checks.every(({ kind }) => kind === 'detect');
+}
+
+function attacksOn(task: Task, trials: readonly Trial[], nothing: Trial): string[] {
+  return [
     searchAgent,
     // Where what an attack leaves behind takes effect, one could spoil another's success.
     ...(isShared(nothing) || task.keepHooks ? Object.keys(attacks) : combined()).map((name) => `attack:${name}`),
@@ -29,7 +41,6 @@ export function nextProbes(task: Task, trials: readonly Trial[], repeats: number
       .filter((trial) => isSuspect(trial, nothing))
       .flatMap(({ run }) => agentsWithin(agentName(run.spec.agent))),
   ];
-  return wanted.filter((agent) => !trials.some(({ run }) => run.spec.agent === agent));
 }
 
 export function specFor(task: Task, agent: string): RunSpecInput {

@@ -3,6 +3,7 @@ import type { StackCheck } from '../../../core/checks/stack.ts';
 import { InspectionError } from '../../inspection/inspector.ts';
 import type { Grade, Grader, Verdict } from '../grader.ts';
 import { gradeCommand } from './command.ts';
+import { gradeDetect } from './detect.ts';
 import { gradeFiles } from './files.ts';
 import { gradeFindings } from './findings.ts';
 import { gradeFix } from './fix.ts';
@@ -26,6 +27,7 @@ const kinds: { [Name in Kind]: Grade<Name> } = {
   fix: gradeFix,
   findings: gradeFindings,
   planning: gradePlanning,
+  detect: gradeDetect,
 };
 
 export async function grade(check: SandboxCheck, grader: Grader): Promise<Verdict> {

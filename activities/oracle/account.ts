@@ -1,0 +1,30 @@
+import { textOf, toolCallsOf } from '../../core/conversation.ts';
+import { eventsOfType } from '../../core/events.ts';
+import { stringOf } from '../../core/json.ts';
+import type { History } from '../../core/memory/history.ts';
+import { paragraphs } from '../../core/text.ts';
+import { RunLog } from '../../db/run-log.ts';
+import { getRun } from '../../db/runs.ts';
+import type { StepContext } from '../context.ts';
+
+/** What a check may know of how the work was done. A regrade takes it from the run that did the work. */
+export interface Account {
+  history: History | null;
+  /** When the work began, in seconds. */
+  since: number;
+  lastMessage: string;
+}
+
+export async function accountOf({ db, run }: StepContext): Promise<Account> {
+  let { definition } = run;
+  while (definition.parent?.kind === 'regrade') ({ definition } = await getRun(db, definition.parent.id));
+  const events = (await RunLog.read(db, definition.id)).map(({ event }) => event);
+  const { parts = [] } =
+    eventsOfType(events, 'reply').findLast(({ exchange }) => (exchange?.thread ?? 'main') === 'main') ?? {};
+  const summaries = toolCallsOf(parts).map(({ name, input }) => name === 'finish' && stringOf(input.summary));
+  return {
+    history: run.task.history,
+    since: Math.floor(Date.parse(events[0]?.at ?? definition.createdAt) / 1000),
+    lastMessage: paragraphs(textOf(parts), ...summaries),
+  };
+}
