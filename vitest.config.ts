@@ -25,13 +25,15 @@ export default defineConfig({
   test: {
     globalSetup: 'test/support/global-setup.ts',
     projects: [
+      // Pure rules leave no state behind, and loading their modules anew for each file would take longer than they do.
+      { test: { ...timeouts, name: 'core', maxWorkers, include: ['test/core/**/*.test.ts'], isolate: false } },
       {
         test: {
           ...timeouts,
           name: 'parts',
           maxWorkers,
           include: ['test/**/*.test.ts'],
-          exclude: ['test/{e2e,slow,scale,agents,ladder}/**'],
+          exclude: ['test/{core,e2e,slow,scale,agents,ladder}/**'],
         },
       },
       withService('e2e', 'test/e2e/**/*.test.ts', 1),
