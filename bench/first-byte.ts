@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import type { Client } from '../api/client.ts';
 import { uploadFolder } from '../cli/upload.ts';
@@ -34,7 +35,8 @@ console.log(JSON.stringify(times.slice(${warmUps})));`;
 
 /** The milliseconds to a stream's first byte, for one program: in a run's sandbox, and on the host with no gateway. */
 export async function timeFirstBytes(client: Client): Promise<FirstBytes> {
-  const model = await serveScriptedModel(() => ({ text: 'Done.' }));
+  // As with a real model, the rest of a reply comes later than its first byte.
+  const model = await serveScriptedModel(() => ({ text: 'Done.', midway: () => sleep(20) }));
   try {
     const { key } = await client.addProvider({ key: `scripted-${model.port}`, baseUrl: model.baseUrl, scripted: true });
     const { digest } = await uploadFolder(client, join(packageRoot, 'fixtures/tasks/ledger'));

@@ -33,9 +33,10 @@ export class Mailbox {
   /** What must be put into a request of the main thread, and the notes that its reply will be the first to have seen. */
   enclose(request: AgentRequest): { insertions: Insertion[]; notes: Note[] } {
     const { session } = this.stint;
+    if (session.interventions.size + session.checkpoints.length === 0) return { insertions: [], notes: [] };
     const unread = unreadNotes(session);
     if (this.say) return { insertions: [], notes: without(unread, without(unread, this.#passedOn)) };
-    const notes = request.anchor() === null ? [] : unread;
+    const notes = unread.length === 0 || request.anchor() === null ? [] : unread;
     return { insertions: insertionsFor(session, request, notes), notes };
   }
 }

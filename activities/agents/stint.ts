@@ -3,10 +3,12 @@ import type { Cli } from '../../core/agents/cli.ts';
 import { clis } from '../../core/agents/clis.ts';
 import type { Exit, Refusal } from '../../core/agents/outcome.ts';
 import type { ExternalAgent } from '../../core/agents/spec.ts';
+import type { RunEvent } from '../../core/events.ts';
 import { type Session, sessionOf } from '../../core/session.ts';
 import type { Step } from '../../core/steps.ts';
 import type { Stop } from '../../core/stopping.ts';
-import type { StepContext } from '../context.ts';
+import { FatalError, type StepContext } from '../context.ts';
+import type { Endpoint } from '../models/ask-model.ts';
 import type { OpenRun } from '../open-run.ts';
 import { Stopwatch } from './stopwatch.ts';
 
@@ -32,6 +34,8 @@ export class Stint {
   spent: Stop | null = null;
   refusal: Refusal | null = null;
   readonly #cutOff = new AbortController();
+  #endpoint: Endpoint | null = null;
+  #folded: { newest: RunEvent | undefined; session: Session } | null = null;
 
   constructor(
     private readonly outer: StepContext,
@@ -44,7 +48,30 @@ export class Stint {
   }
 
   get session(): Session {
-    return sessionOf(this.run.events, this.id);
+    const newest = this.run.events.at(-1);
+    if (!this.#folded || this.#folded.newest !== newest)
+      this.#folded = { newest, session: sessionOf(this.run.events, this.id) };
+    return this.#folded.session;
+  }
+
+  /** As of the last `refresh`, so that a call does not wait for the database. */
+  async endpoint(): Promise<Endpoint> {
+    const { provider, model } = this.run.definition.provenance;
+    if (provider === null || model === null) throw new FatalError('provider', 'the run has no model');
+    this.#endpoint ??= { ...(await this.outer.providers.get(provider)), model };
+    return this.#endpoint;
+  }
+
+  /** For when the user may just have mended the key. */
+  forgetEndpoint(): void {
+    this.#endpoint = null;
+  }
+
+  /** Reads what others have written: signals that another worker recorded, and the provider's settings. */
+  async refresh(): Promise<void> {
+    await this.run.log.refresh();
+    const known = this.#endpoint;
+    if (known) this.#endpoint = { ...known, ...(await this.outer.providers.get(known.provider.key)) };
   }
 
   /** Each turn counts as a step of its own, so that faults hours apart do not add up. */

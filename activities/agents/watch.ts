@@ -4,7 +4,7 @@ import { awakeMs } from '../awake-clock.ts';
 import type { Launched } from './launch.ts';
 import type { Ending, Stint } from './stint.ts';
 
-/** How soon a signal that another worker recorded is noticed, between calls. */
+/** How soon a signal that another worker recorded is noticed. */
 const refreshMs = 1000;
 /** How long an agent has to exit by itself once a call is refused for its budget. */
 const graceMs = 5000;
@@ -18,8 +18,8 @@ export async function watch(stint: Stint, { mailbox, gateway }: Launched): Promi
     const now = awakeMs();
     if (now - refreshedAt >= refreshMs) {
       refreshedAt = now;
-      // An outage of the database need not stop a command. The agent's next call meets it.
-      run.log.refresh().catch(() => {});
+      // An outage of the database need not stop a command. The agent's next reply waits it out.
+      stint.refresh().catch(() => {});
     }
     if (run.events.length > known) mailbox.deliver();
     known = run.events.length;

@@ -22,8 +22,6 @@ export interface Forwarding {
   endpoint: Endpoint;
   /** The call's body, as the provider is to get it. */
   body: string;
-  /** Called when the provider begins to answer. */
-  onAnswer(): void;
   /** Awaited before the agent is sent anything that it could start a tool on. */
   mayAct(): Promise<unknown>;
   signal: AbortSignal;
@@ -81,8 +79,9 @@ async function exchange(forwarding: Forwarding, events: JsonObject[]): Promise<A
   const unreachable = (error: unknown): never => {
     throw connectionError(error);
   };
-  const upstream = await send(url, headersFor(call, endpoint), body, signal).catch(unreachable);
-  forwarding.onAnswer();
+  const upstream = await send(url, headersFor(call, endpoint), body, signal, { keepsConnection: true }).catch(
+    unreachable,
+  );
   const headers = Object.fromEntries(Object.entries(upstream.headers).filter(([name]) => answerHeaders.test(name)));
   const write = (text: string): void => {
     if (!call.response.headersSent) call.response.writeHead(200, headers);

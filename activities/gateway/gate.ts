@@ -11,7 +11,7 @@ import { type Call, sendJson } from './serve.ts';
 /** A call, and what the gateway has learnt of it. */
 export interface Visit extends Call {
   thread: string;
-  position: string;
+  position(): string;
   /** Commits the turns that the call shows to be over. It never rejects. */
   keep(): Promise<void>;
   /** How long it has waited for a provider. */
@@ -32,7 +32,7 @@ export class Gate {
     const held = (wait: () => Promise<void>): Promise<void> =>
       stint.stopwatch.while('held', () => visit.keep().then(wait));
     for (;;) {
-      const [isCapped] = await Promise.all([isPastCap(stint.context), run.log.refresh()]);
+      const isCapped = await isPastCap(stint.context);
       if (stint.ending || visit.response.destroyed) return null;
       if (run.status.pause) await held(() => this.#waitOutPause(visit));
       else if (spentBudget(run, id)) return this.#refuse(visit);
@@ -67,6 +67,7 @@ export class Gate {
     const { stint } = this;
     const end = awakeMs() + limits.heldPauseSeconds * 1000;
     await this.#wait(visit, () => awakeMs() >= end || !stint.run.status.pause);
+    stint.forgetEndpoint();
     if (stint.run.status.pause) stint.end({ kind: 'halt', step: hold });
   }
 

@@ -2,8 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Note } from '../../core/agents/launches.ts';
 import type { Refusal } from '../../core/agents/outcome.ts';
 import { charactersPerToken } from '../../core/compaction/size.ts';
-import type { Reply } from '../../core/conversation.ts';
-import { toolCallsOf } from '../../core/conversation.ts';
+import { type Reply, toolCallsOf } from '../../core/conversation.ts';
 import { endedTurns, type StoredReply } from '../../core/gateway/turns.ts';
 import { limits } from '../../core/limits.ts';
 import { meter, speedOf } from '../../core/meter.ts';
@@ -12,7 +11,6 @@ import type { Stint } from '../agents/stint.ts';
 import type { TurnKeeper } from '../agents/turn-keeper.ts';
 import { awakeMs } from '../awake-clock.ts';
 import { answerFailure, type NoReply } from '../call-model.ts';
-import { FatalError } from '../context.ts';
 import type { Endpoint } from '../models/ask-model.ts';
 import { type Forwarded, forward } from './forward.ts';
 import { Gate, type Visit } from './gate.ts';
@@ -27,7 +25,7 @@ interface Sent {
   seconds: number;
 }
 
-/** The snapshot waits this long for the provider's first byte, which it would otherwise delay. */
+/** The snapshot lets the call leave first, which it would otherwise delay. */
 const headStartMs = 20;
 
 /** Answers the model calls of one launch: from the log if that has the reply, and else from the provider. */
@@ -59,7 +57,7 @@ export class Gateway {
   answer(call: Call): Promise<void> {
     const { cli, fail } = this.stint;
     const thread = cli?.threadOf({ headers: call.headers, body: call.request.body }) ?? 'main';
-    const position = call.request.position(cli !== null);
+    const position = (): string => call.request.position(cli !== null);
     const visit: Visit = { ...call, thread, position, keep: async () => {}, waitedSeconds: 0 };
     const served = this.#serve(visit)
       .catch(fail)
@@ -98,12 +96,13 @@ export class Gateway {
     // time, so there a second one shows the hang-up even before the connection does. Codex does this when it is steered.
     const isSerial = this.stint.cli !== null && visit.thread === 'main';
     const twins = [...this.#visits].filter(
-      ([other]) => (isSerial || other.response.destroyed) && isSameCall(other, visit),
+      ([other]) => (isSerial || other.response.destroyed) && isSameCall(other.thread, other.position(), visit),
     );
     if (twins.length > 0) await Promise.all(twins.map(([, served]) => served));
     if (this.stint.ending) return;
     const owed = [...this.#owed, ...(isSerial ? this.#unanswered() : [])].find(
-      ({ exchange }) => exchange?.wire === visit.request.wire.name && isSameCall(exchange, visit),
+      ({ exchange }) =>
+        exchange?.wire === visit.request.wire.name && isSameCall(exchange.thread, exchange.position, visit),
     );
     if (visit.thread === 'main') this.mailbox.notice(visit.request);
     visit.keep = this.#endTurns(visit, owed);
@@ -152,12 +151,10 @@ export class Gateway {
 
   /** Says whether to try again. */
   async #tryProvider(visit: Visit): Promise<boolean> {
-    const { stopwatch, run, signal, context } = this.stint;
-    const { provider: key, model } = run.definition.provenance;
-    if (key === null || model === null) throw new FatalError('provider', 'the run has no model');
+    const { stopwatch, signal, context } = this.stint;
     const stillWanted = async (): Promise<boolean> => this.#gate.isStillOpen(visit);
     const outcome = await this.#gate.pass(visit, async () => {
-      const endpoint = { ...(await context.providers.get(key)), model };
+      const endpoint = await this.stint.endpoint();
       const ask = (): Promise<Failure | 'answered'> => stopwatch.while('asking', () => this.#ask(visit, endpoint));
       return (
         (await stopwatch.while('held', () => context.slots.use(endpoint.provider, { signal, stillWanted }, ask))) ??
@@ -183,8 +180,7 @@ export class Gateway {
     }
     const { body, warnings } = upstream;
     const start = awakeMs();
-    const onAnswer = (): void => void setTimeout(keep);
-    const forwarded = await forward({ call: visit, endpoint, body, onAnswer, mayAct: keep, signal: stint.signal });
+    const forwarded = await forward({ call: visit, endpoint, body, mayAct: keep, signal: stint.signal });
     const ms = awakeMs() - start;
     if (forwarded.kind === 'failure') {
       stint.stopwatch.refund(ms);
@@ -213,7 +209,8 @@ export class Gateway {
   ): Promise<StoredReply> {
     const { stint } = this;
     const { run, id, cli } = stint;
-    const { request, thread, position } = visit;
+    const { request, thread } = visit;
+    const position = visit.position();
     const { notes, warnings } = sent;
     const estimatedTokens = Math.ceil(sent.characters / charactersPerToken);
     const guidance = notes.flatMap(({ turn }) => turn ?? []);
@@ -258,6 +255,7 @@ export class Gateway {
     const { stint } = this;
     const { kind, message } = failure;
     await visit.keep();
+    stint.forgetEndpoint();
     if (kind === 'context' || kind === 'rejected') {
       await this.turnAway('provider', { kind, message });
       passOn?.();
@@ -285,6 +283,6 @@ function written(make: () => { body: object; warnings: string[] }): { body: stri
   }
 }
 
-function isSameCall(a: Pick<Visit, 'thread' | 'position'>, b: Visit): boolean {
-  return a.thread === b.thread && a.position === b.position;
+function isSameCall(thread: string, position: string, visit: Visit): boolean {
+  return thread === visit.thread && position === visit.position();
 }

@@ -21,12 +21,20 @@ const agentOptions = {
   maxResponseSize: 32 * 1024 * 1024,
 };
 
-const direct = new Agent(agentOptions);
-let proxied: Dispatcher | undefined;
+/** For a gateway, whose agent would keep its own connection. So short a rest is within any server's patience. */
+const keptOptions = { ...agentOptions, pipelining: 1, keepAliveTimeout: 2000, keepAliveMaxTimeout: 2000 };
+
+const dispatchers = new Map<string, Dispatcher>();
 
 /** Sends one POST. Redirects are not followed, so the key goes nowhere else. */
-export function send(url: URL, headers: Headers, body: string, signal: AbortSignal): Promise<Dispatcher.ResponseData> {
-  return request(url, { method: 'POST', headers, body, signal, dispatcher: dispatcherFor(url) });
+export function send(
+  url: URL,
+  headers: Headers,
+  body: string,
+  signal: AbortSignal,
+  { keepsConnection = false } = {},
+): Promise<Dispatcher.ResponseData> {
+  return request(url, { method: 'POST', headers, body, signal, dispatcher: dispatcherFor(url, keepsConnection) });
 }
 
 export async function post(...call: Parameters<typeof send>): Promise<HttpAnswer> {
@@ -44,9 +52,11 @@ export function isLoopback({ hostname }: URL): boolean {
   return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
 }
 
-function dispatcherFor(url: URL): Dispatcher {
+function dispatcherFor(url: URL, keepsConnection: boolean): Dispatcher {
   // A proxy cannot reach this machine's loopback, whether or not NO_PROXY says so.
-  if (isLoopback(url)) return direct;
-  proxied ??= new EnvHttpProxyAgent(agentOptions);
-  return proxied;
+  const Kind = isLoopback(url) ? Agent : EnvHttpProxyAgent;
+  const key = `${Kind.name} ${keepsConnection}`;
+  const dispatcher = dispatchers.get(key) ?? new Kind(keepsConnection ? keptOptions : agentOptions);
+  dispatchers.set(key, dispatcher);
+  return dispatcher;
 }

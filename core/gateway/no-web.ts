@@ -43,7 +43,7 @@ function withLocalTools(holder: JsonObject, warn: Warn): JsonObject {
 /** A provider fetches an image, a document or a recording that is given by its address. */
 function withoutLinks(block: unknown, textType: string, warn: Warn): unknown {
   if (Array.isArray(block)) return block.map((each) => withoutLinks(each, textType, warn));
-  if (!isObject(block)) return block;
+  if (!isObject(block) || !Object.keys(block).some((name) => mayLead(name, block[name]))) return block;
   const media = Object.keys(block).flatMap((name) =>
     name.endsWith('_url') ? [block[name], dig(block, name, 'url')] : [],
   );
@@ -54,6 +54,11 @@ function withoutLinks(block: unknown, textType: string, warn: Warn): unknown {
   const inner = ['content', 'output', 'source'].filter((name) => name in block);
   const cleaned = inner.map((name) => [name, withoutLinks(block[name], textType, warn)]);
   return { ...withLocalTools(block, warn), ...Object.fromEntries(cleaned) };
+}
+
+/** Most of a conversation is plain text, and each call waits for this walk through all of it. */
+function mayLead(name: string, value: unknown): boolean {
+  return typeof value === 'object' || name === 'file_data' || name.endsWith('_url');
 }
 
 /** Inline data is a `data:` URL or bare base64, which has no colon. Parsers of URLs forgive too much to list the rest. */

@@ -16,6 +16,7 @@ export interface Insertion {
 /** A model call, as an external agent sent it. */
 export class AgentRequest {
   readonly items: Item[];
+  #position: string | undefined;
 
   constructor(
     readonly wire: GatewayWire,
@@ -33,7 +34,8 @@ export class AgentRequest {
   position(isCli: boolean): string {
     const results = this.items.flatMap(({ results }) => results);
     if (isCli) return hashOf([results.length, this.newestResult]);
-    return hashOf([this.wire.requests.systemOf(this.body), this.storedPast, this.items]);
+    this.#position ??= hashOf([this.wire.requests.systemOf(this.body), this.storedPast, this.items]);
+    return this.#position;
   }
 
   /** What follows the model's last words. */
