@@ -44,7 +44,7 @@ export default defineConfig({
       withService('agents', 'test/agents/**/*.test.ts', 5, { testTimeout: 300_000 }),
       withService('ladder', 'test/ladder/**/*.test.ts', 6, {
         maxWorkers: 1,
-        tags: [{ name: 'thorough', description: 'Left out of CI, which has no time for it' }],
+        tags: [{ name: 'thorough', description: 'Adds much time, and little that the other tests do not show' }],
       }),
       withService('record', 'test/workflows/record.ts', 7),
     ],
