@@ -1,4 +1,4 @@
-const layers = ['core', 'workflows', 'activities', 'db', 'api', 'infra', 'cli'];
+const layers = ['core', 'workflows', 'activities', 'db', 'api', 'infra', 'cli', 'web'];
 
 /** Forbids `layer` to import any layer but itself and those that it is allowed. */
 function onlyImports(layer, allowed) {
@@ -30,6 +30,13 @@ module.exports = {
       severity: 'error',
       from: { path: '^cli/' },
       to: { path: '^(db|workflows)/|node_modules/@temporalio/' },
+    },
+    onlyImports('web', ['core', 'api']),
+    {
+      name: 'web-reaches-the-service-through-the-client',
+      severity: 'error',
+      from: { path: '^web/' },
+      to: { path: '^api/', pathNot: '^api/(client\\.ts|clients/|shapes\\.ts|sign-in-link\\.ts)' },
     },
     {
       name: 'core-does-no-io',

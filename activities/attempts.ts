@@ -17,10 +17,9 @@ interface Work {
 export class Attempts {
   private readonly inFlight = new Map<string, Work>();
 
-  async join<T>(runId: string, step: string, start: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  async join<T>(runId: string, step: string, start: (controller: AbortController) => Promise<T>): Promise<T> {
     const context = Context.current();
     const work = this.inFlight.get(`${runId}/${step}`) ?? this.begin(runId, step, start);
-    const heartbeat = setInterval(() => context.heartbeat(), heartbeatMs);
     try {
       return (await Promise.race([work.result, context.cancelled])) as T;
     } catch (error) {
@@ -28,8 +27,6 @@ export class Attempts {
       if (cancelRequested || workerShutdown) await end(work);
       // Anything but a real cancellation must read as a failure, so that Temporal tries again.
       throw error instanceof CancelledFailure && !cancelRequested ? new Error('the attempt was interrupted') : error;
-    } finally {
-      clearInterval(heartbeat);
     }
   }
 
@@ -37,23 +34,25 @@ export class Attempts {
     await Promise.all([...this.inFlight.values()].filter(chosen).map(end));
   }
 
-  private begin(runId: string, step: string, start: (signal: AbortSignal) => Promise<unknown>): Work {
+  private begin(runId: string, step: string, start: (controller: AbortController) => Promise<unknown>): Work {
     const key = `${runId}/${step}`;
     const controller = new AbortController();
-    const work = { runId, step, controller, result: start(controller.signal).finally(() => this.inFlight.delete(key)) };
+    const work = { runId, step, controller, result: start(controller).finally(() => this.inFlight.delete(key)) };
     this.inFlight.set(key, work);
     return work;
   }
 }
 
 /** For an activity that belongs to no run, and that can be repeated. */
-export async function heartbeating<T>(work: () => Promise<T>): Promise<T> {
+export function heartbeating<T>(work: () => Promise<T>): Promise<T> {
+  return withHeartbeat(work).catch((error) => Promise.reject(toFailure(error)));
+}
+
+export async function withHeartbeat<T>(work: () => Promise<T>): Promise<T> {
   const context = Context.current();
   const heartbeat = setInterval(() => context.heartbeat(), heartbeatMs);
   try {
     return await work();
-  } catch (error) {
-    throw toFailure(error);
   } finally {
     clearInterval(heartbeat);
   }

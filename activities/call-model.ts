@@ -19,7 +19,7 @@ export type NoReply = { kind: 'stop'; stop: Stop & { seconds?: number } } | { ki
 export type ModelCall =
   { kind: 'reply'; reply: Reply; metering: Metering } | { kind: 'failure'; failure: ModelFailure } | NoReply;
 
-export interface Request extends Pick<ModelRequest, 'messages' | 'tools' | 'sampling' | 'dropped'> {
+export interface Request extends Pick<ModelRequest, 'messages' | 'tools' | 'sampling' | 'dropped' | 'seed'> {
   /** Whose working time it spends. */
   session: string;
   /** Stands in for the input tokens if the provider counts none. */
@@ -61,7 +61,7 @@ async function callModel(
   prices: Prices | null,
   { session, likelyTokens, ...request }: Request,
 ): Promise<ModelCall> {
-  const { seed } = run.definition.spec;
+  const { seed = run.definition.spec.seed } = request;
   const deadline = { ms: secondsLeft(run, session) * 1000, what: 'the model call', signal };
   const start = awakeMs();
   const elapsed = (): number => Math.ceil(awakeMs() - start) / 1000;

@@ -1,4 +1,6 @@
-import type { RunError } from '../core/events.ts';
+import type { Machine } from '../core/errands.ts';
+import type { RunError, RunEvent } from '../core/events.ts';
+import type { Blueprint, Design } from '../core/experiments/design.ts';
 import type { ExperimentSpec } from '../core/experiments/spec.ts';
 import type { BackendName } from '../core/run.ts';
 import { restartFailure } from '../core/steps.ts';
@@ -11,6 +13,13 @@ import type { ProviderSlots } from './models/provider-slots.ts';
 import type { OpenRun } from './open-run.ts';
 import type { Backend } from './sandbox/backend.ts';
 
+/** Hears what the worker does, for its log and its metrics. */
+export interface Watcher {
+  wrote(runId: string, event: RunEvent): void;
+  /** Gives what to call at the step's end. */
+  began(step: string): () => void;
+}
+
 /** What a worker gives its activities. */
 export interface Dependencies {
   db: Database;
@@ -18,6 +27,8 @@ export interface Dependencies {
   providers: ProviderRegistry;
   slots: ProviderSlots;
   backend(name: BackendName): Promise<Backend>;
+  machine: Machine;
+  watcher: Watcher;
   hostVariables: HostVariables;
   toolkit: Toolkit;
   /** Where snapshots are cached while their run is open. */
@@ -28,6 +39,8 @@ export interface Dependencies {
   experimentChanged(id: string): void;
   /** Gives the experiment's id. The same key and request are carried out once. */
   submitExperiment(request: { spec: ExperimentSpec; schedule: string }, idempotencyKey: string): Promise<string>;
+  /** Resolves an arm's runs of every task on a new checkpoint. Throws an `InputError` if that cannot be run. */
+  drawRound(design: Design, checkpoint: { arm: string; round: number; model: string }): Promise<Blueprint[]>;
   /** Opens a webhook's URL. */
   sealer: Sealer | null;
 }
@@ -38,7 +51,7 @@ export interface StepContext extends Dependencies {
   run: OpenRun;
   /** Names the step in the log, the same on every attempt. */
   step: string;
-  /** Aborts when the run is cancelled or the worker stops, and not when an attempt merely times out. */
+  /** Aborts when the run is cancelled or moved or the worker stops, and not when an attempt merely times out. */
   signal: AbortSignal;
   /** Whether the worker is stopping, and waits only for model calls that have been sent. */
   isWindingDown(): boolean;

@@ -1,22 +1,25 @@
 import type { RunError } from '../core/events.ts';
-import type { Progress, RunRef, Step, TurnRef } from '../core/steps.ts';
-import { Attempts } from './attempts.ts';
+import { done, hold, type Progress, type RunRef, type Step, type TurnRef, type Turns } from '../core/steps.ts';
+import { Attempts, withHeartbeat } from './attempts.ts';
+import { awakeMs } from './awake-clock.ts';
 import { admit, findWorker, recordFailure, recordScore, restart } from './bookkeeping.ts';
 import type { Dependencies, StepContext } from './context.ts';
 import { prepare } from './environment/prepare.ts';
+import { errandActivities } from './errands.ts';
 import { experimentActivities } from './experiments/index.ts';
 import { alignWithExperiment } from './experiments/membership.ts';
 import { checkMerge, mergeWave } from './harness/merging.ts';
 import { adoptPlan, startPlanning } from './harness/planning.ts';
 import { offerRescue, startWave } from './harness/waves.ts';
-import { OpenRun } from './open-run.ts';
+import type { OpenRun } from './open-run.ts';
+import { OpenRuns } from './open-runs.ts';
 import { runCheck } from './oracle/run-check.ts';
 import { startGrading } from './oracle/start-grading.ts';
-import { freeIdlePlace } from './places.ts';
+import { freeIdlePlace, relocate } from './places.ts';
 import { recordSignal } from './record-signal.ts';
 import { removeSandboxes } from './run-sandboxes.ts';
 import { nightActivities } from './schedules/index.ts';
-import { askAgent } from './session/ask-agent.ts';
+import { askAgent, reachedTurn } from './session/ask-agent.ts';
 import { compactContext } from './session/compact-context.ts';
 import { judgeProgress } from './session/judge-progress.ts';
 import { runTools } from './session/run-tools.ts';
@@ -25,45 +28,56 @@ import { superviseAgent } from './session/supervise-agent.ts';
 import { recover, toFailure } from './setbacks.ts';
 
 type Work<Input, Value> = (context: StepContext, input: Input) => Value | Promise<Value>;
-type Activity<Input, Value> = (input: Input) => Promise<Value>;
+type StepWork<Input, Value> = (context: StepContext, input: Input) => Promise<Step<Value>>;
+type Activity<Input, Value> = (input: Input, log?: { isFresh: boolean }) => Promise<Value>;
 
 export type Activities = ReturnType<ActivityHost['activities']>;
 
-/** Turns the steps of a run into Temporal activities, and keeps the runs that they work on open. */
+/** Turns that end within this time of the first's start share its activity, which would cost more than they do. */
+const sharedMs = 2000;
+
+/** Turns the steps of a run into Temporal activities. */
 export class ActivityHost {
+  readonly runs: OpenRuns;
   private readonly attempts = new Attempts();
-  private readonly runs = new Map<string, OpenRun>();
   private isWindingDown = false;
 
-  constructor(private readonly dependencies: Dependencies) {}
+  constructor(private readonly dependencies: Dependencies) {
+    this.runs = new OpenRuns(dependencies);
+  }
 
   // The return type is left to inference, so that this list is the only one.
   activities() {
-    return {
+    const ofRuns = {
       admit: this.step('sandbox', admit),
+      relocate: this.activity(relocate),
       findWorker: this.activity(findWorker),
-      prepare: this.step('sandbox', prepare),
+      prepare: this.stepHere('sandbox', prepare),
       startPlanning: this.activity(startPlanning),
       adoptPlan: this.activity(adoptPlan),
-      startWave: this.step('sandbox', startWave),
-      startSession: this.step('sandbox', startSession),
-      takeTurn: (ref: TurnRef) => this.takeTurn(ref),
-      superviseAgent: this.step('sandbox', superviseAgent),
-      compactContext: this.step('provider', compactContext),
-      judgeProgress: this.step('provider', judgeProgress),
-      offerRescue: this.step('sandbox', offerRescue),
-      mergeWave: this.step('sandbox', mergeWave),
-      checkMerge: this.step('sandbox', checkMerge),
-      startGrading: this.step('oracle', startGrading),
-      runCheck: this.step('oracle', runCheck),
+      startWave: this.stepHere('sandbox', startWave),
+      startSession: this.stepHere('sandbox', startSession),
+      takeTurns: (ref: TurnRef) => this.takeTurns(ref),
+      superviseAgent: this.stepHere('sandbox', superviseAgent),
+      compactContext: this.stepHere('provider', compactContext),
+      judgeProgress: this.stepHere('provider', judgeProgress),
+      offerRescue: this.stepHere('sandbox', offerRescue),
+      mergeWave: this.stepHere('sandbox', mergeWave),
+      checkMerge: this.stepHere('sandbox', checkMerge),
+      startGrading: this.stepHere('oracle', startGrading),
+      runCheck: this.stepHere('oracle', runCheck),
       cleanUp: this.activity((context) => this.cleanUp(context), 'cleanUp'),
       restart: this.activity(restart),
       recordSignal: this.activity(recordSignal),
       alignWithExperiment: this.activity(alignWithExperiment),
       recordFailure: this.activity(recordFailure),
       recordScore: this.activity(recordScore),
+    };
+    return {
+      ...withHeartbeats(ofRuns),
       ...experimentActivities(this.dependencies),
       ...nightActivities(this.dependencies),
+      ...errandActivities(this.dependencies),
     };
   }
 
@@ -73,43 +87,54 @@ export class ActivityHost {
     await this.attempts.end((work) => !/^(askAgent|compactContext|judgeProgress|superviseAgent)\//.test(work.step));
   }
 
-  async close(): Promise<void> {
-    await Promise.all([...this.runs.values()].map((run) => run.letGo()));
+  /** A turn is two steps, each committed by itself. */
+  private async takeTurns(ref: TurnRef): Promise<Step<Turns>> {
+    const end = awakeMs() + sharedMs;
+    // Each step ends on a read of the log, or on an append, which only succeeds against the whole of it.
+    const log = { isFresh: true };
+    // An earlier attempt may have got further.
+    for (let turn = await this.activity(reachedTurn)(ref); ; turn += 1) {
+      let taken = await this.stepHere('provider', askAgent)({ ...ref, turn }, log);
+      if (goesOn(taken) && this.isWindingDown) return { status: 'retry', seconds: 1 };
+      if (goesOn(taken)) taken = await this.stepHere('sandbox', runTools)({ ...ref, turn }, log);
+      if (taken.status !== 'done') return taken;
+      if (!goesOn(taken) || awakeMs() > end || this.isWindingDown) return done({ turn, next: taken.value });
+    }
   }
 
-  /** Two steps, each committed by itself. As two activities they would make a turn a third slower. */
-  private async takeTurn(ref: TurnRef): Promise<Step<Progress>> {
-    const asked = await this.step('provider', askAgent)(ref);
-    if (asked.status !== 'done' || asked.value !== 'continue') return asked;
-    return this.isWindingDown ? { status: 'retry', seconds: 1 } : this.step('sandbox', runTools)(ref);
+  /** A step that touches the run's sandboxes. It is held if the run has left this worker, which its workflow is about to learn. */
+  private stepHere<Input extends RunRef, Value>(
+    source: RunError['source'],
+    work: StepWork<Input, Value>,
+  ): Activity<Input, Step<Value>> {
+    const ifHere: StepWork<Input, Value> = async (context, input) =>
+      context.run.status.worker === context.worker ? work(context, input) : hold;
+    return this.step(source, ifHere, work.name);
   }
 
   /** An activity whose faults are recorded and tried again, and in the end blamed on `source`. */
   private step<Input extends RunRef, Value>(
     source: RunError['source'],
-    work: (context: StepContext, input: Input) => Promise<Step<Value>>,
+    work: StepWork<Input, Value>,
+    name = work.name,
   ): Activity<Input, Step<Value>> {
     const guarded: Work<Input, Step<Value>> = (context, input) =>
       context.run.during(
         () => work(context, input).catch((error) => recover(context, source, error)),
         () => freeIdlePlace(context),
       );
-    return this.activity(guarded, work.name);
+    return this.activity(guarded, name);
   }
 
   private activity<Input extends RunRef, Value>(work: Work<Input, Value>, name = work.name): Activity<Input, Value> {
-    return (input) => {
+    return (input, log) => {
       const step = stepName(name, input);
-      return this.attempts.join(input.runId, step, async (signal) => {
-        try {
-          const run = await this.open(input.runId);
-          return await work(this.contextOf(run, step, signal), input);
-        } catch (error) {
-          throw toFailure(error);
-        } finally {
-          if (this.runs.get(input.runId)?.log.status.outcome) this.runs.delete(input.runId);
-        }
-      });
+      return this.attempts.join(input.runId, step, (controller) =>
+        this.runs
+          .use(input.runId, controller, (run) => work(this.contextOf(run, step, controller.signal), input), log)
+          .catch((error) => Promise.reject(toFailure(error)))
+          .finally(this.dependencies.watcher.began(name)),
+      );
     };
   }
 
@@ -122,22 +147,24 @@ export class ActivityHost {
     };
   }
 
-  private async open(id: string): Promise<OpenRun> {
-    const { db, snapshotsFolder } = this.dependencies;
-    const opened = this.runs.get(id) ?? (await OpenRun.open(db, snapshotsFolder, id));
-    // Another activity may have opened the run meanwhile, and both must share one.
-    const run = this.runs.get(id) ?? opened;
-    this.runs.set(id, run);
-    await run.log.refresh();
-    return run;
-  }
-
   private async cleanUp(context: StepContext): Promise<void> {
     // An attempt that timed out just before a cancellation has no successor to end its work.
     await this.attempts.end(({ runId, step }) => runId === context.run.id && step !== context.step);
     await context.run.letGo();
     await removeSandboxes(context);
   }
+}
+
+function goesOn(step: Step<Progress>): boolean {
+  return step.status === 'done' && step.value === 'continue';
+}
+
+function withHeartbeats<All extends Record<string, (input: never) => Promise<unknown>>>(activities: All): All {
+  const beating = Object.entries(activities).map(([name, activity]) => [
+    name,
+    (input: never) => withHeartbeat(() => activity(input)),
+  ]);
+  return Object.fromEntries(beating);
 }
 
 /** Such as `runTools/main/7`. */

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { NewEvent, RunEvent } from '../core/events.ts';
@@ -7,12 +8,13 @@ import type { RunDefinition, RunRecord } from '../core/run.ts';
 import type { RunStatus } from '../core/run-status.ts';
 import type { Task } from '../core/tasks/task.ts';
 import { withoutDocker } from '../core/tasks/without-docker.ts';
-import { readBlobs, saveBlobs } from '../db/blobs.ts';
+import { readBlobs } from '../db/blobs.ts';
 import type { Database } from '../db/database.ts';
 import { getFolder } from '../db/folders.ts';
 import { RunLog } from '../db/run-log.ts';
 import { getRun } from '../db/runs.ts';
 import { getTask } from '../db/tasks.ts';
+import type { Dependencies } from './context.ts';
 import type { HeldSandbox } from './held-sandbox.ts';
 import { SnapshotStore } from './snapshots/store.ts';
 import type { Workspace } from './snapshots/workspace.ts';
@@ -27,7 +29,6 @@ export interface Standing {
 
 /** What a worker keeps in memory between a run's steps. All of it can be rebuilt from the database. */
 export class OpenRun implements RunRecord {
-  readonly log: RunLog;
   /** By the sandbox's name. */
   readonly sandboxes = new Map<string, Standing>();
   private store: Promise<SnapshotStore> | undefined;
@@ -40,15 +41,20 @@ export class OpenRun implements RunRecord {
     private readonly folder: string,
     readonly definition: RunDefinition,
     readonly task: Task & { delivered: string },
-  ) {
-    this.log = new RunLog(db, definition.id);
-  }
+    readonly log: RunLog,
+  ) {}
 
-  static async open(db: Database, snapshotsFolder: string, id: string): Promise<OpenRun> {
+  static async open({ db, snapshotsFolder, watcher }: Dependencies, id: string): Promise<OpenRun> {
     const { definition } = await getRun(db, id);
     const task = await getTask(db, definition.task.digest);
     const asItRuns = definition.provenance.backend === 'docker' ? task : withoutDocker(task);
-    return new OpenRun(db, join(snapshotsFolder, id), definition, withDelivery(asItRuns, definition));
+    // The run may be opened again before this copy has let go of its folder.
+    const folder = join(snapshotsFolder, `${id}-${randomUUID()}`);
+    const log = new RunLog(db, id, (event) => watcher.wrote(id, event));
+    const run = new OpenRun(db, folder, definition, withDelivery(asItRuns, definition), log);
+    await run.log.refresh();
+    run.log.bindToEpoch();
+    return run;
   }
 
   get id(): string {
@@ -106,12 +112,11 @@ export class OpenRun implements RunRecord {
     return this.store;
   }
 
-  /** Appends events that name a snapshot, in one transaction with the packs that hold it. */
+  /** Appends events that name a snapshot, in one commit with the packs that hold it. */
   async appendWithSnapshot(key: string, events: () => NewEvent[]): Promise<void> {
     const store = await this.snapshots();
-    const packs = await store.unsaved();
-    const alongside = packs.length > 0 ? (tx: Database) => saveBlobs(tx, this.id, packs) : undefined;
-    if (await this.log.append(events, { key, alongside })) store.markSaved(packs);
+    const blobs = await store.unsaved();
+    if (await this.log.append(events, { key, blobs })) store.markSaved(blobs);
   }
 
   /** Ends the processes and connections that the worker holds for the run. Its sandboxes stay. */
@@ -121,7 +126,8 @@ export class OpenRun implements RunRecord {
     this.remembered.clear();
     const store = this.store;
     this.store = undefined;
-    await (await store?.catch(() => undefined))?.close();
+    if (!store) return;
+    await (await store.catch(() => undefined))?.close();
     await rm(this.folder, { recursive: true, force: true });
   }
 }

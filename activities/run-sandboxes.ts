@@ -44,12 +44,14 @@ export async function answerLoss(
 ): Promise<NewEvent<'sandbox_lost'> | null> {
   const { run, step, signal } = context;
   signal.throwIfAborted();
-  const { standing, losses } = sandboxHistoryOf(run.events, purpose.sandbox);
+  const { standing, losses, leftOn } = sandboxHistoryOf(run.events, purpose.sandbox);
   if (!standing || !(error instanceof SandboxLostError || error instanceof SandboxBrokenError)) throw error;
   const inThisStep = losses.filter((loss) => loss.step === step).length + 1;
   const byAgent = error instanceof SandboxBrokenError || inThisStep >= lossesUntilBlame;
-  const lost = lossOf(context, purpose, { byAgent, message: error.message });
-  if (byAgent) return lost;
+  const lost = leftOn
+    ? lossOf({ ...context, step: 'relocate' }, purpose, { byAgent: false, message: `it stayed on worker ${leftOn}` })
+    : lossOf(context, purpose, { byAgent, message: error.message });
+  if (lost.byAgent) return lost;
   await run.log.append([lost], { key: `${nameOf(run, lost.sandbox, lost.generation)}/lost` });
   return null;
 }

@@ -4,7 +4,7 @@ import type { RunError } from '../core/events.ts';
 import { faultAttempts, type Setback, waitAfter } from '../core/retries.ts';
 import type { Step } from '../core/steps.ts';
 import { isOutage, withoutQuery } from '../db/database.ts';
-import { RunEndedError } from '../db/run-log.ts';
+import { RunEndedError, RunMovedError } from '../db/run-log.ts';
 import { FatalError, RestartError, type StepContext } from './context.ts';
 
 /*
@@ -33,7 +33,7 @@ export async function retryLater(
 
 /** Answers whatever a step threw. */
 export function recover(context: StepContext, source: RunError['source'], error: unknown): Promise<Step<never>> {
-  const isFinal = [FatalError, RestartError, RunEndedError].some((type) => error instanceof type);
+  const isFinal = [FatalError, RestartError, RunEndedError, RunMovedError].some((type) => error instanceof type);
   if (context.signal.aborted || isOutage(error) || isFinal) throw error;
   if (error instanceof InputError) throw new FatalError('task', error.message);
   const { phase, turn } = context.run.status;

@@ -1,11 +1,12 @@
-import { createHash, timingSafeEqual } from 'node:crypto';
 import { type FastifyBaseLogger, type FastifyInstance, fastify } from 'fastify';
 import { z } from 'zod';
 import { InputError, messageOf } from '../core/errors.ts';
 import { limits } from '../core/limits.ts';
 import { parseInput } from '../core/parse.ts';
+import { serveDashboard } from './dashboard.ts';
 import { describeRoutes } from './openapi.ts';
 import { handleError, sendProblem } from './problems.ts';
+import { requireToken } from './require-token.ts';
 import { agentRoutes } from './routes/agents.ts';
 import { comparisonRoutes } from './routes/comparisons.ts';
 import { controlRoutes } from './routes/control.ts';
@@ -15,6 +16,7 @@ import { experimentRoutes } from './routes/experiments.ts';
 import { exportRoutes } from './routes/exports.ts';
 import { instructionRoutes } from './routes/instructions.ts';
 import { leaderboardRoutes } from './routes/leaderboard.ts';
+import { metricsRoutes } from './routes/metrics.ts';
 import { providerRoutes } from './routes/providers.ts';
 import { resultRoutes } from './routes/results.ts';
 import { runFileRoutes } from './routes/run-files.ts';
@@ -23,6 +25,8 @@ import { scheduleRoutes } from './routes/schedules.ts';
 import { scoreByTurnRoutes } from './routes/score-by-turn.ts';
 import { serviceRoutes } from './routes/service.ts';
 import { taskRoutes } from './routes/tasks.ts';
+import { tokenRoutes } from './routes/tokens.ts';
+import { workspaceRoutes } from './routes/workspace.ts';
 import type { Services } from './services.ts';
 
 export async function createApi(services: Services, token: string, log: FastifyBaseLogger): Promise<FastifyInstance> {
@@ -36,11 +40,14 @@ export async function createApi(services: Services, token: string, log: FastifyB
   });
   readBodiesWithZod(app);
   app.setErrorHandler(handleError);
-  app.setNotFoundHandler(({ method, url }, reply) =>
-    sendProblem(reply, 404, `there is no route ${method} ${url}; see /docs`),
-  );
   app.addHook('onRequest', async (_request, reply) => void reply.header('x-content-type-options', 'nosniff'));
 
+  const sendView = await serveDashboard(app, services.dashboardFolder);
+  app.setNotFoundHandler(
+    (request, reply) =>
+      sendView(request, reply) ??
+      sendProblem(reply, 404, `there is no route ${request.method} ${request.url}; see /docs`),
+  );
   await describeRoutes(app, services.version);
   const health = {
     tags: ['service'],
@@ -48,12 +55,17 @@ export async function createApi(services: Services, token: string, log: FastifyB
     response: { 200: z.object({ ok: z.boolean() }) },
   };
   app.get('/healthz', { schema: { ...health, security: [] } }, () => ({ ok: true }));
+  await app.register(async (root) => {
+    requireToken(root, services.db, token);
+    await root.register(metricsRoutes, { services });
+  });
   await app.register(
     async (v1) => {
-      requireToken(v1, token);
+      requireToken(v1, services.db, token);
       for (const routes of [
         runRoutes,
         runFileRoutes,
+        workspaceRoutes,
         eventRoutes,
         controlRoutes,
         scoreByTurnRoutes,
@@ -68,6 +80,7 @@ export async function createApi(services: Services, token: string, log: FastifyB
         agentRoutes,
         instructionRoutes,
         providerRoutes,
+        tokenRoutes,
         serviceRoutes,
       ]) {
         await v1.register(routes, { services });
@@ -97,14 +110,4 @@ function readBodiesWithZod(app: FastifyInstance): void {
     }
   });
   app.setSerializerCompiler(() => JSON.stringify);
-}
-
-function requireToken(app: FastifyInstance, token: string): void {
-  const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
-  app.addHook('onRequest', async (request, reply) => {
-    const given = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? '';
-    if (timingSafeEqual(digest(given), digest(token))) return;
-    const detail = 'send "Authorization: Bearer TOKEN", with PROCTOR_TOKEN or the file named token in the data folder';
-    return sendProblem(reply.header('www-authenticate', 'Bearer'), 401, detail);
-  });
 }

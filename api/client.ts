@@ -7,7 +7,9 @@ import type { ForkRequest } from '../core/fork.ts';
 import type { InstructionRequest, WrittenInstruction } from '../core/from-commit/instruction.ts';
 import type { Preflight } from '../core/preflight.ts';
 import type { ModelChange, NewProvider, ProviderChange } from '../core/provider.ts';
+import type { Pruned, PruneRequest } from '../core/pruning.ts';
 import type { Run } from '../core/run.ts';
+import type { Changes, WorkPart, WorkspaceFile } from '../core/run-files.ts';
 import type { RunSpecInput } from '../core/run-spec.ts';
 import type { ScoreByTurn } from '../core/score-by-turn.ts';
 import type { Prediction } from '../core/swe-bench/prediction.ts';
@@ -17,13 +19,15 @@ import { ExperimentsClient } from './clients/experiments.ts';
 import { Http, type Query } from './clients/http.ts';
 import { ResultsClient } from './clients/results.ts';
 import { SchedulesClient } from './clients/schedules.ts';
+import { TokensClient } from './clients/tokens.ts';
 import type { Page, ServiceInfo, ShownModel, ShownProvider } from './shapes.ts';
 
-/** A typed client for the API. */
+/** A typed client for the API. A browser has no `Buffer`, and reads files with `bytes` instead. */
 export class Client extends Http {
   readonly experiments = new ExperimentsClient(this);
   readonly schedules = new SchedulesClient(this);
   readonly comparisons = new ComparisonsClient(this);
+  readonly tokens = new TokensClient(this);
   readonly results = new ResultsClient(this);
 
   service(signal?: AbortSignal): Promise<ServiceInfo> {
@@ -34,11 +38,15 @@ export class Client extends Http {
     return this.json('POST', ['service', 'stop']);
   }
 
+  prune(request: PruneRequest = {}): Promise<Pruned> {
+    return this.json('POST', ['prune'], { body: request });
+  }
+
   preflight(subjects: { model?: string; agent?: AgentSpec; task?: string } = {}): Promise<Preflight> {
     return this.json('POST', ['preflight'], { body: subjects });
   }
 
-  uploadTask(archive: Buffer, query: { source?: string; path?: string } = {}): Promise<Task> {
+  uploadTask(archive: Uint8Array, query: { source?: string; path?: string } = {}): Promise<Task> {
     return this.json('POST', ['tasks'], { body: archive, query });
   }
 
@@ -50,7 +58,7 @@ export class Client extends Http {
     return this.json('GET', ['tasks', nameOrDigest]);
   }
 
-  uploadAgentFolder(archive: Buffer): Promise<AgentFolder> {
+  uploadAgentFolder(archive: Uint8Array): Promise<AgentFolder> {
     return this.json('POST', ['agents'], { body: archive });
   }
 
@@ -100,11 +108,23 @@ export class Client extends Http {
   }
 
   async artifacts(id: string): Promise<Buffer> {
-    return Buffer.from(await (await this.send('GET', ['runs', id, 'artifacts'])).arrayBuffer());
+    return Buffer.from(await this.bytes(['runs', id, 'artifacts']));
   }
 
   async diff(id: string): Promise<Buffer> {
-    return Buffer.from(await (await this.send('GET', ['runs', id, 'diff'])).arrayBuffer());
+    return Buffer.from(await this.bytes(['runs', id, 'diff']));
+  }
+
+  changes(id: string, query: WorkPart & { path?: string } = {}): Promise<Changes> {
+    return this.json('GET', ['runs', id, 'changes'], { query });
+  }
+
+  files(id: string, query: WorkPart = {}): Promise<Page<WorkspaceFile>> {
+    return this.json('GET', ['runs', id, 'files'], { query });
+  }
+
+  file(id: string, query: WorkPart & { path: string }): Promise<ArrayBuffer> {
+    return this.bytes(['runs', id, 'file'], query);
   }
 
   events(id: string, query: Query = {}): Promise<Page<RunEvent>> {
@@ -112,9 +132,10 @@ export class Client extends Http {
   }
 
   /** The events after `after`, as they happen, until the run ends or the connection does. */
-  async *stream(id: string, after = 0): AsyncGenerator<RunEvent> {
+  async *stream(id: string, after = 0, signal?: AbortSignal): AsyncGenerator<RunEvent> {
     const body = await this.send('GET', ['runs', id, 'events'], {
       query: { after },
+      signal,
       headers: { accept: 'text/event-stream' },
     });
     const events: RunEvent[] = [];

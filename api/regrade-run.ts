@@ -10,7 +10,7 @@ import { RunLog } from '../db/run-log.ts';
 import { getRun } from '../db/runs.ts';
 import { getTask } from '../db/tasks.ts';
 import type { Services } from './services.ts';
-import { type NewRun, newIdentity } from './submit-run.ts';
+import { chooseSandbox, type NewRun, newIdentity } from './submit-run.ts';
 
 export interface Regrading {
   /** A corrected task, by name or digest. */
@@ -41,7 +41,7 @@ export async function resolveRegrade(
   }
 
   const before = sandboxChoiceOf(parent, status);
-  const now = await services.chooseSandbox(task, { backend: before.backend, agent: 'nothing' });
+  const now = await chooseSandbox(services, task, { backend: before.backend, agent: 'nothing' });
   const { image, imageId } = imageRecipeOf(task) === imageRecipeOf(original) ? before : now;
   const identity = newIdentity(services);
   const events = (await RunLog.read(db, id)).map(({ event }) => event);

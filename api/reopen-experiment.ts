@@ -9,6 +9,7 @@ import { lookAhead, nextMoves } from '../core/experiments/moves.ts';
 import type { Extension, Retry } from '../core/experiments/spec.ts';
 import { changeStatus, type ExperimentRecord, isCap } from '../core/experiments/status.ts';
 import { refuse } from '../core/experiments/templates.ts';
+import { hashOf } from '../core/fingerprint.ts';
 import { quote } from '../core/parse.ts';
 import { studyOf } from '../core/studies/studies.ts';
 import type { Task } from '../core/tasks/task.ts';
@@ -72,11 +73,7 @@ export async function extendExperiment(
     const cause = `a model of arm ${quote(unpriced.name)} had no price at submission, when prices were frozen`;
     refuse('budget.usd', `${cause}; cap tokens instead`);
   }
-  requireRoomFor(
-    known.design.tasks.length + new Set(names).size,
-    known.design.arms.length,
-    known.design.repeats + repeats,
-  );
+  requireRoomFor(known.design.tasks.length + new Set(names).size, known.design.arms, known.design.repeats + repeats);
   const tasks = await findTasks(services, names);
   const blueprints = await drawBlueprints(services, known.design, tasks);
   if (tasks.length > 0) await requireSameArms(services, known);
@@ -85,6 +82,8 @@ export async function extendExperiment(
     const { design: earlier, status } = experiment;
     const old = tasks.find((task) => earlier.tasks.some(({ digest }) => digest === task.digest));
     if (old) refuse('tasks', `it already has ${quote(old.name)}; for more runs of it, add repeats`);
+    if (tasks.length > 0 && hashOf(earlier.arms) !== hashOf(known.design.arms))
+      throw new ConflictError(`experiment ${id} has just got a checkpoint from its trainer; try again`);
     const design: Design = {
       ...earlier,
       tasks: [...earlier.tasks, ...tasks.map(({ name, digest }) => ({ name, digest }))],
@@ -115,8 +114,8 @@ export async function extendExperiment(
   });
 }
 
-function caveatsOf({ study, arms, caveats = [] }: Design, added: readonly Task[]): string[] | undefined {
-  return study && [...new Set([...caveats, ...(studyOf(study).caveats?.(arms, added) ?? [])])];
+function caveatsOf({ study, arms, chains, caveats = [] }: Design, added: readonly Task[]): string[] | undefined {
+  return study && [...new Set([...caveats, ...(studyOf(study).caveats?.(arms, added, chains) ?? [])])];
 }
 
 /** An experiment that its cap ended again at once would have paid a look for no run. */
@@ -136,8 +135,8 @@ async function requireSameArms(services: Services, { id, design }: ExperimentRec
     services,
     design.tasks.slice(0, 1).map(({ digest }) => digest),
   );
-  for (const { arm, definition } of await drawBlueprints(services, { arms: design.arms }, first)) {
-    if (!design.arms.some(({ name, setup }) => name === arm && setup === definition.setup)) {
+  for (const { arm, round, definition } of await drawBlueprints(services, { ...design, study: undefined }, first)) {
+    if (round === 0 && !design.arms.some(({ name, setup }) => name === arm && setup === definition.setup)) {
       const causes = "its provider's address, the sandbox or Proctor's prompts have changed";
       throw new ConflictError(
         `experiment ${id}: arm ${quote(arm)} cannot take new tasks, since ${causes}; add repeats`,

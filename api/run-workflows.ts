@@ -38,7 +38,7 @@ export class RunWorkflows {
   }
 
   /** Says whether there was a running workflow to take it. */
-  async signal(runId: string, name: SignalName | 'wake', ...body: [] | [object]): Promise<boolean> {
+  async signal(runId: string, name: SignalName | 'wake' | 'stranded', ...body: [] | [object]): Promise<boolean> {
     const sent = (): Promise<void> => this.client.workflow.getHandle(runId).signal(name, ...body);
     return (await callTemporal(this.client, sent, WorkflowNotFoundError)) !== null;
   }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { keySourceSchema, modelSettingsSchema, providerSchema } from '../core/provider.ts';
 import { backendNameSchema } from '../core/run.ts';
+import { workerSchema } from '../core/workers.ts';
 
 /** The shapes that exist only on the wire. The rest are in `core`. */
 
@@ -59,7 +60,9 @@ export const serviceInfoSchema = z
     temporal: z.object({ address: z.string(), namespace: z.string(), uiUrl: z.string().nullable() }),
     database: z.enum(['embedded', 'external']),
     sandbox: backendNameSchema.nullable().describe('The backend for tasks that name no image, once one is chosen'),
-    concurrency: z.int(),
+    concurrency: z.int().describe('The places of all its workers'),
+    worker: z.string().nullable().describe("The one in the API's own process"),
+    workers: z.array(workerSchema).describe('Those that are running'),
     unfinishedRuns: z.int(),
   })
   .meta({ id: 'Service' });

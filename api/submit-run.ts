@@ -1,13 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { type ChosenModel, defineRun, type Identity, type RunRequest } from '../core/define-run.ts';
+import type { SandboxRequest } from '../core/errands.ts';
 import { ConflictError, InputError } from '../core/errors.ts';
 import type { StoredEvent } from '../core/events.ts';
 import { hashOf } from '../core/fingerprint.ts';
 import { newId } from '../core/ids.ts';
 import { resolveSpec } from '../core/resolve-spec.ts';
-import { type Run, type RunDefinition, runOf } from '../core/run.ts';
+import { type Run, type RunDefinition, runOf, type SandboxChoice } from '../core/run.ts';
 import type { ResolvedSpec, RunSpec } from '../core/run-spec.ts';
 import { applyEvent, initialStatus } from '../core/run-status.ts';
+import type { Task } from '../core/tasks/task.ts';
 import { unsupportedOptions } from '../core/unsupported-options.ts';
 import { findSubmittedRun, insertRun } from '../db/runs.ts';
 import { getTask } from '../db/tasks.ts';
@@ -29,8 +31,13 @@ export async function resolveRun(services: Services, given: RunSpec): Promise<Ne
   const spec = resolveSpec(given, task);
   await requireAgentFolder(services, spec.agent);
   const models = await chooseModels(services, spec);
-  const sandbox = await services.chooseSandbox(task, { agent: spec.agent });
+  const sandbox = await chooseSandbox(services, task, { agent: spec.agent });
   return { definition: defineRun({ ...newIdentity(services), spec, task, ...models, sandbox }) };
+}
+
+export async function chooseSandbox(services: Services, task: Task, request: SandboxRequest): Promise<SandboxChoice> {
+  const [choice] = await services.chooseSandboxes([task], request);
+  return choice as SandboxChoice;
 }
 
 export async function chooseModels(

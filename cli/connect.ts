@@ -81,7 +81,7 @@ export async function stopService(client: Client, config: Config): Promise<void>
   while (!config.url && isRunning(pid)) await sleep(50);
 }
 
-function tokenOf({ token, home, url }: Config): string {
+export function tokenOf({ token, home, url }: Config): string {
   if (token) return token;
   try {
     if (!url || readServiceFile(home)?.url === new URL(url).origin)

@@ -1,5 +1,15 @@
+import type { Client } from '../api/client.ts';
 import type { RunSpecInput } from '../core/run-spec.ts';
 import type { Script, ScriptedReply } from '../infra/scripted-model.ts';
+
+/** An example that runs offline. */
+export interface Demo<Result> {
+  script: Script;
+  /** `provider` is the key under which the script answers. */
+  run(client: Client, provider: string): Promise<Result>;
+  format(result: Result): string;
+  isWhole(result: Result): boolean;
+}
 
 /** So small a budget that the last session runs out of turns, and has to be rescued. */
 export const demoSpec = {

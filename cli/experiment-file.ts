@@ -73,9 +73,9 @@ async function foldersOf(entry: string, folder: string): Promise<string[]> {
   const within = (path: string): string => (isAbsolute(path) ? path : join(folder, path));
   if (existsSync(within(entry))) return [within(entry)];
   if (!isDynamicPattern(entry)) return [];
-  if (/\.(ya?ml|\{[a-z,]+\})$/i.test(entry))
-    return (await glob(entry, { cwd: folder })).map(within).filter(isTaskFile).sort();
   const matches = await glob(entry, { cwd: folder, onlyDirectories: true, expandDirectories: false });
+  // Among folders, a YAML file is more likely an experiment, or a part of a task.
+  if (matches.length === 0) return (await glob(entry, { cwd: folder })).map(within).filter(isTaskFile).sort();
   const paths = matches.map((match) => within(match.replace(/\/$/, ''))).sort();
   const tasks = paths.filter((path) => taskFileNames.some((name) => existsSync(join(path, name))));
   const isApart = (path: string, task: string): boolean =>

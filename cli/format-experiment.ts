@@ -1,45 +1,21 @@
-import type { Design } from '../core/experiments/design.ts';
 import type { Experiment, ShownCell } from '../core/experiments/experiment.ts';
-import type { Estimate } from '../core/experiments/forecast.ts';
 import type { Preview } from '../core/experiments/preview.ts';
-import { count, dollars, type Figure, percent, scaleOf, whole } from '../core/render/figures.ts';
+import { runsPerTask } from '../core/experiments/rounds.ts';
+import {
+  forecastRows,
+  formatDuration,
+  formatGrid,
+  formatLedger,
+  formatPower,
+  formatSpent,
+  formatState,
+  formatTraining,
+  secondsToCap,
+} from '../core/render/experiment-words.ts';
+import { dollars, percent } from '../core/render/figures.ts';
 import { oneLine, safe, table } from './output.ts';
 
 const barWidth = 20;
-
-const stops = {
-  done: null,
-  answer: 'stopped early, with an answer',
-  usd: 'stopped at its cap in dollars',
-  tokens: 'stopped at its cap in tokens',
-  wallSeconds: 'stopped at its cap in wall time',
-  cancelled: null,
-} satisfies Record<NonNullable<Experiment['stopReason']>, string | null>;
-
-export function formatDuration(seconds: number): string {
-  if (seconds < 90) return `${Math.round(seconds)} s`;
-  const minutes = Math.round(seconds / 60);
-  return minutes < 90 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
-}
-
-function formatSpent({ spent, design: { budget } }: Experiment): string {
-  const against = (write: Figure, used: number, cap?: number): string =>
-    `${write(used)}${cap ? ` of ${write(cap)}` : ''}`;
-  const tokens = `${against(whole, spent.tokens, budget.tokens)} tokens`;
-  return spent.usd === null ? tokens : `${against(dollars, spent.usd, budget.usd)} · ${tokens}`;
-}
-
-function formatState({ state, pause, stopReason }: Experiment): string {
-  const detail = pause && pause.by !== 'operator' ? `by the ${pause.by}` : stopReason && stops[stopReason];
-  return detail ? `${state}, ${detail}` : state;
-}
-
-function secondsToCap(
-  { wallSeconds = Number.POSITIVE_INFINITY }: Design['budget'],
-  spent: Experiment['spent'],
-): number {
-  return Math.max(0, wallSeconds - spent.wallSeconds);
-}
 
 export function progressLine(experiment: Experiment): string {
   const { ledger, running, forecast, state, design, spent } = experiment;
@@ -52,29 +28,24 @@ export function progressLine(experiment: Experiment): string {
     state === 'running' && typeof left === 'number' && `about ${formatDuration(left)} left`,
     formatSpent(experiment),
     state === 'running' ? `${running} running` : formatState(experiment),
+    experiment.trainings.length > 0 && `${experiment.trainings.length} in training`,
     failed > 0 && `${failed} not scored`,
   ]
     .filter(Boolean)
     .join(' · ');
 }
 
-function formatGrid({ tasks, arms, repeats }: Design): string {
-  const runs = count(tasks.length * arms.length * repeats, 'run');
-  return `${count(tasks.length, 'task')} × ${count(arms.length, 'arm')} × ${count(repeats, 'repeat')} = ${runs}`;
-}
-
 export function formatExperiment(experiment: Experiment): string {
-  const { id, name, design, ledger, retries, spent, pause } = experiment;
-  const { planned: _, ...standings } = ledger;
-  const counts = Object.entries(standings).flatMap(([standing, runs]) => (runs > 0 ? `${runs} ${standing}` : []));
+  const { id, name, design, spent, pause } = experiment;
   const rows = [
     ['Experiment', `${id} (${name})`],
     ['State', formatState(experiment)],
     ...(pause?.reason ? [['Because', pause.reason]] : []),
     ['Grid', formatGrid(design)],
     ['Arms', design.arms.map((arm) => arm.name).join(', ')],
-    ['Ledger', `${counts.join(', ')}${retries > 0 ? `; ${count(retries, 'attempt')} made again` : ''}`],
+    ['Ledger', formatLedger(experiment)],
     ['Spent', `${formatSpent(experiment)} · ${formatDuration(spent.wallSeconds)}`],
+    ...experiment.trainings.map((training) => ['Training', formatTraining(training)]),
     ...forecastRows(experiment),
   ];
   const next = pause
@@ -83,27 +54,6 @@ export function formatExperiment(experiment: Experiment): string {
       ? `report ${id}`
       : `experiments show ${id} --wait`;
   return `${table(rows)}\n\nNext: proctor ${next}`;
-}
-
-function forecastRows({ forecast, spent, design: { budget } }: Experiment): string[][] {
-  if (!forecast) return [];
-  const row = (
-    title: string,
-    estimate: Estimate,
-    write: (value: number) => string | null,
-    cap = Number.POSITIVE_INFINITY,
-  ): string[][] => {
-    if (!estimate) return [];
-    const { expected, range } = estimate;
-    const span = range && write(range[0]) !== write(range[1]) ? ` (${write(range[0])} to ${write(range[1])})` : '';
-    return [[title, `about ${write(expected)}${span}${expected > cap ? '; the cap would stop it first' : ''}`]];
-  };
-  return [
-    ...row('Cost in all', forecast.usd, dollars, budget.usd),
-    ...row('Tokens in all', forecast.tokens, whole, budget.tokens),
-    ...row('Time left', forecast.secondsLeft, formatDuration, secondsToCap(budget, spent)),
-    ...(forecast.finishAt ? [['Would end', `${new Date(forecast.finishAt).toLocaleString()}, going on from now`]] : []),
-  ];
 }
 
 export function formatExperiments(experiments: readonly Experiment[]): string {
@@ -117,8 +67,8 @@ export function formatExperiments(experiments: readonly Experiment[]): string {
 }
 
 export function formatCells(cells: readonly ShownCell[]): string {
-  const rows = cells.map(({ task, arm, repeat, standing, score, runs, reason }) => [
-    ...[task, arm, repeat, standing],
+  const rows = cells.map(({ task, arm, repeat, round, standing, score, runs, reason }) => [
+    ...[task, round > 0 ? `${arm}, round ${round}` : arm, repeat, standing],
     percent(score) ?? '',
     runs.join(' '),
     oneLine(reason ?? ''),
@@ -126,17 +76,20 @@ export function formatCells(cells: readonly ShownCell[]): string {
   return table([['TASK', 'ARM', 'REPEAT', 'STANDING', 'SCORE', 'ATTEMPTS', 'REASON'], ...rows]);
 }
 
-export function formatPreview({ name, design, decidedBy, detectable, warnings }: Preview): string {
+export function formatPreview(preview: Preview): string {
+  const { name, design, warnings } = preview;
   const { tasks, arms, repeats, concurrency } = design;
-  const grid = tasks.map((task) => [task.name, task.digest.slice(0, 12), ...arms.map(() => repeats)]);
-  const smallest = scaleOf({ range: [0, 1] }).size(detectable);
+  const grid = tasks.map((task) => [
+    task.name,
+    task.digest.slice(0, 12),
+    ...arms.map((arm) => repeats * runsPerTask([arm])),
+  ]);
+  const power = formatPower(preview);
   return [
     `${safe(name)}: ${formatGrid(design)}, ${concurrency} at a time. Nothing was started.`,
     table([['TASK', 'DIGEST', ...arms.map((arm) => arm.name)], ...grid]),
     table(arms.map((arm, index) => [`${arm.name}${index === 0 ? ' (baseline)' : ''}`, JSON.stringify(arm.spec)])),
-    ...(smallest
-      ? [`The smallest difference that it detects four times in five is ${smallest}, by the ${decidedBy} test.`]
-      : []),
+    ...(power ? [power] : []),
     ...warnings.map((warning) => `Warning: ${safe(warning)}`),
   ].join('\n\n');
 }

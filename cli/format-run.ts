@@ -2,24 +2,10 @@ import { agentFacts, agentTitle, describeRelaunches } from '../core/agents/descr
 import type { Spend } from '../core/budget.ts';
 import type { CheckChange } from '../core/regrade.ts';
 import { count } from '../core/render/figures.ts';
+import { formatPercent, formatScore, round } from '../core/render/run-figures.ts';
 import type { Run } from '../core/run.ts';
-import type { Score } from '../core/score.ts';
 import type { Usage } from '../core/usage.ts';
 import { oneLine, table } from './output.ts';
-
-const round = (value: number, digits = 2): number => Number(value.toFixed(digits));
-
-/** Rounded down, so that a run which missed something never reads as 100%. */
-export function formatPercent(percent: number): string {
-  return `${Math.floor(percent * 10 + 1e-9) / 10}%`;
-}
-
-export function formatScore(score: Score | null): string {
-  if (!score || score.possible === 0) return 'no score';
-  const { earned, possible, percent, partialPercent } = score;
-  const shown = formatPercent(percent ?? partialPercent ?? 0);
-  return `${round(earned, 4)}/${round(possible, 4)} (${percent === null ? `partial: ${shown}` : shown})`;
-}
 
 export function formatCost(usd: number | null): string {
   return usd === null ? 'unknown' : `$${usd.toFixed(usd > 0 && usd < 1 ? 4 : 2)}`;

@@ -1,6 +1,6 @@
 import { count } from '../core/render/figures.ts';
+import { formatPercent } from '../core/render/run-figures.ts';
 import type { Finding, Validation } from '../core/validation/report.ts';
-import { formatPercent } from './format-run.ts';
 import { oneLine, table } from './output.ts';
 
 export function formatValidations(items: Validation[]): string {

@@ -4,11 +4,12 @@ import { loadConfig } from '../infra/config.ts';
 
 /**
  * Makes a key in this shell work for a local service that was started without it. A service that the user started
- * with a key of its own keeps that one, and a remote service is never sent any.
+ * with a key of its own keeps that one, a remote service is never sent any, and nor is one whose other workers would lack it.
  */
 export async function lendKeys(client: Client): Promise<void> {
   if (loadConfig().url) return;
-  const [{ background }, { items }] = await Promise.all([client.service(), client.providers()]);
+  const [{ background, worker, workers }, { items }] = await Promise.all([client.service(), client.providers()]);
+  if (worker === null || workers.some(({ name }) => name !== worker)) return;
   for (const provider of items) {
     const apiKey = keyVariablesOf(provider)
       .map((name) => process.env[name]?.trim())

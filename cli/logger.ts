@@ -1,14 +1,15 @@
 import { type Logger, pino } from 'pino';
 import { note } from './output.ts';
 
-/** JSON lines on stderr, or plain ones for a person at a terminal. `onMessage` hears each message as well. */
+/** JSON lines on stderr, or plain ones for a person at a terminal. `onMessage` hears each that is not about a run. */
 export function createLogger(level: string, onMessage: (message: string) => void): Logger {
   const write = (line: string): void => {
-    const { msg, err }: { msg: string; err?: { message?: string } } = JSON.parse(line);
-    const message = [msg, err?.message].filter(Boolean).join(': ');
-    onMessage(message);
+    const { runId, msg, err }: { runId?: string; msg: string; err?: { message?: string } } = JSON.parse(line);
+    const message = [runId, msg, err?.message].filter(Boolean).join(': ');
+    if (!runId) onMessage(message);
     if (process.stderr.isTTY) note(message);
     else process.stderr.write(line);
   };
-  return pino({ level, base: undefined }, { write });
+  const formatters = { level: (label: string) => ({ level: label }) };
+  return pino({ level, base: undefined, formatters, timestamp: pino.stdTimeFunctions.isoTime }, { write });
 }

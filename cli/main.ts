@@ -1,41 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { InputError, messageOf } from '../core/errors.ts';
 import { version } from '../infra/package-root.ts';
-import { addAgents } from './commands/agents.ts';
-import { addAnalyze } from './commands/analyze.ts';
-import { addArtifacts } from './commands/artifacts.ts';
-import { addCancel } from './commands/cancel.ts';
-import { addCompare } from './commands/compare.ts';
-import { addDemo } from './commands/demo.ts';
-import { addDiff } from './commands/diff.ts';
-import { addDoctor } from './commands/doctor.ts';
-import { addEvents } from './commands/events.ts';
-import { addExperiment } from './commands/experiment.ts';
-import { addExperiments } from './commands/experiments.ts';
-import { addExport } from './commands/export.ts';
-import { addFindings } from './commands/findings.ts';
-import { addFork } from './commands/fork.ts';
-import { addImport } from './commands/import.ts';
-import { addIntervene } from './commands/intervene.ts';
-import { addLeaderboard } from './commands/leaderboard.ts';
-import { addLessons } from './commands/lessons.ts';
-import { addPause } from './commands/pause.ts';
-import { addPredictions } from './commands/predictions.ts';
-import { addProviders } from './commands/providers.ts';
-import { addRegrade } from './commands/regrade.ts';
-import { addReport } from './commands/report.ts';
-import { addResume } from './commands/resume.ts';
-import { addRun } from './commands/run.ts';
-import { addRuns } from './commands/runs.ts';
-import { addSchedules } from './commands/schedules.ts';
-import { addScoreByTurn } from './commands/score-by-turn.ts';
-import { addServe } from './commands/serve.ts';
-import { addShow } from './commands/show.ts';
-import { addStatus } from './commands/status.ts';
-import { addStop } from './commands/stop.ts';
-import { addTasks } from './commands/tasks.ts';
-import { addTrajectory } from './commands/trajectory.ts';
-import { addValidate } from './commands/validate.ts';
+import { commandList } from './command-list.ts';
 import { exitCodes, note, output, print } from './output.ts';
 
 const program = new Command('proctor')
@@ -49,16 +15,12 @@ const program = new Command('proctor')
   .configureOutput({ outputError: () => {} })
   .exitOverride();
 
-const commands = [
-  [addDemo, addDoctor, addRun],
-  [addRuns, addShow, addEvents, addDiff, addArtifacts, addLessons, addScoreByTurn],
-  [addPause, addResume, addIntervene, addCancel, addFork, addRegrade],
-  [addExperiment, addExperiments, addReport, addCompare, addLeaderboard, addAnalyze, addSchedules],
-  [addExport, addImport],
-  [addTasks, addFindings, addValidate, addTrajectory, addPredictions, addAgents, addProviders],
-  [addServe, addStatus, addStop],
-];
-for (const add of commands.flat()) add(program);
+for (const [heading, entries] of Object.entries(commandList)) {
+  for (const [name, description, load] of entries) {
+    const command = program.command(name).description(description).helpGroup(`${heading}:`);
+    if (process.argv.includes(name)) (await load()).define(command);
+  }
+}
 
 // A reader that has had enough, such as `head`, is no failure.
 process.stdout.on('error', () => process.exit());

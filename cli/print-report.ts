@@ -20,6 +20,7 @@ export interface ReportFlags extends AnalysisOptions {
   check?: string;
   write?: string;
   block?: string;
+  html?: string | true;
 }
 
 /** The flags of every command that prints a report. */
@@ -50,9 +51,18 @@ export function addBlockOptions(command: Command): Command {
   return command
     .addOption(new Option('--check <file>', 'exit 1 if the report in this document is out of date').conflicts('write'))
     .option('--write <file>', "put the report between this Markdown document's markers")
+    .addOption(
+      new Option('--html [file]', 'write it as one self-contained page, with plots (default: ID.html)').conflicts([
+        'check',
+        'write',
+      ]),
+    )
     .option('--block <name>', "which of the document's blocks (default: the report's name, or the one with none)")
     .hook('preAction', () => {
-      const { check, write, block, format = 'markdown' } = command.opts<ReportFlags>();
+      const { check, write, block, html, format: asked } = command.opts<ReportFlags>();
+      if (html !== undefined && asked && asked !== 'json')
+        throw new InputError(`--html and --format ${asked} disagree; give one of them`);
+      const format = asked ?? 'markdown';
       const hasDocument = (check ?? write) !== undefined;
       if (block !== undefined && !hasDocument) throw new InputError('--block needs --check FILE or --write FILE');
       if (hasDocument && format !== 'markdown' && format !== 'json')
@@ -71,8 +81,9 @@ export function analysisOptionsOf(flags: ReportFlags): AnalysisOptions & { failO
 }
 
 export async function printReport(report: Report, flags: ReportFlags): Promise<void> {
-  const { format = 'terminal', check, write, block } = flags;
+  const { format = 'terminal', check, write, block, html } = flags;
   if (report.gate?.passed === false) process.exitCode = exitCodes.gate;
+  if (html !== undefined) return (await import('./report-page.ts')).writePage(report, html === true ? undefined : html);
   const file = check ?? write;
   if (file !== undefined)
     return (await import('./report-block.ts')).keepBlock(report, { file, block, write: write !== undefined });

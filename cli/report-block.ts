@@ -1,11 +1,10 @@
-import { writeFile } from 'node:fs/promises';
 import type { Report } from '../core/analysis/report.ts';
-import { InputError, messageOf } from '../core/errors.ts';
 import { limits } from '../core/limits.ts';
 import { updateBlock } from '../core/render/generated-block.ts';
 import { renderReport } from '../core/render/render-report.ts';
 import { exitCodes, note, print, safe } from './output.ts';
 import { readText } from './read-text.ts';
+import { writeText } from './write-text.ts';
 
 const outcomes = {
   current: 'is up to date',
@@ -22,10 +21,7 @@ export async function keepBlock(
   const after = updateBlock(before, renderReport(report, 'markdown'), { file, block, fallback: report.name });
   const state = after === before ? 'current' : write ? 'updated' : 'stale';
   if (state === 'stale') process.exitCode = exitCodes.gate;
-  if (state === 'updated')
-    await writeFile(file, after).catch((error: unknown) => {
-      throw new InputError(`${file} cannot be written: ${messageOf(error)}`);
-    });
+  if (state === 'updated') await writeText(file, after);
   print({ file, state, gate: report.gate }, () => safe(`The report in ${file} ${outcomes[state]}.`));
   if (report.gate?.passed === false) note(`The gate failed: ${report.gate.reason}`);
 }

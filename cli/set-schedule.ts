@@ -1,5 +1,5 @@
 import type { Client } from '../api/client.ts';
-import { oneArmWarning } from '../core/analysis/design.ts';
+import { oneArmWarning } from '../core/analysis/words.ts';
 import { InputError, NotFoundError } from '../core/errors.ts';
 import type { ExperimentSpec } from '../core/experiments/spec.ts';
 import { parseInput } from '../core/parse.ts';

@@ -3,7 +3,7 @@ import { chmod, mkdir, mkdtemp, rename, rm, symlink, writeFile } from 'node:fs/p
 import { dirname, join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { buildTree } from '../activities/tasks/task-tree.ts';
-import { InputError } from '../core/errors.ts';
+import { InputError, messageOf } from '../core/errors.ts';
 import { isInnerPath, type TreeEntry } from '../core/file-tree.ts';
 import { quote } from '../core/parse.ts';
 
@@ -21,8 +21,11 @@ export async function writeTaskFolder(folder: string, { settings, files }: TaskF
   const toml: TreeEntry = { kind: 'file', path: 'task.toml', mode: 0o644, content: Buffer.from(toToml(settings)) };
   const tree = buildTree([toml, ...files], folder);
 
-  await mkdir(dirname(folder), { recursive: true });
-  const partial = await mkdtemp(join(dirname(folder), '.partial-'));
+  const unwritable = (error: unknown): never => {
+    throw new InputError(`${folder} cannot be written: ${messageOf(error)}`);
+  };
+  await mkdir(dirname(folder), { recursive: true }).catch(unwritable);
+  const partial = await mkdtemp(join(dirname(folder), '.partial-')).catch(unwritable);
   try {
     for (const entry of tree.values()) {
       const path = join(partial, entry.path);

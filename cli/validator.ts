@@ -39,7 +39,7 @@ export class Validator {
   ) {}
 
   static async on(client: Client, options: ValidateOptions = {}): Promise<Validator> {
-    return new Validator(new Follower(client), (await client.service()).concurrency, options);
+    return new Validator(new Follower(client), Math.max(1, (await client.service()).concurrency), options);
   }
 
   async validate(source: string): Promise<Validation> {

@@ -19,7 +19,7 @@ export async function watchExperiment(follower: Follower, id: string): Promise<E
     const experiment = await follower.ask((client) => client.experiments.get(id));
     const { ledger, state, pause, endedAt } = experiment;
     // A log gets a line for each hundredth, and not one for each run.
-    const milestone = `${state} ${Math.ceil((100 * ledger.pending) / ledger.planned)}`;
+    const milestone = `${state} ${Math.ceil((100 * ledger.pending) / ledger.planned)} ${experiment.trainings.length}`;
     if (screen) screen(oneLine(progressLine(experiment), (stderr.columns || 80) - 1));
     else if (milestone !== shown) note(progressLine(experiment));
     shown = milestone;
@@ -43,7 +43,7 @@ export async function attendExperiment(
   else await printReport(await follower.ask(({ experiments }) => experiments.report(id, reading)), flags);
 
   const { pause, ledger } = experiment;
-  if (pause?.by === 'provider' || (ledger.scored === 0 && ledger.errored > 0)) {
+  if (pause?.by === 'provider' || pause?.by === 'trainer' || (ledger.scored === 0 && ledger.errored > 0)) {
     process.exitCode = exitCodes.infrastructure;
   } else if (pause && (flags.failOn || experiment.design.study)) {
     // A job that waited for a verdict must not pass without one.

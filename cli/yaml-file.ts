@@ -1,23 +1,31 @@
 import { readFile } from 'node:fs/promises';
-import { type Document, parseDocument } from 'yaml';
+import type { Document } from 'yaml';
 import { InputError, messageOf } from '../core/errors.ts';
+import { parseYaml } from '../core/yaml.ts';
 
 export type Tree = Record<string, unknown>;
 
-/** Reads a file that holds an object. YAML takes in JSON, so one parser reads both. */
-export async function readYamlFile(file: string, expected: string): Promise<{ tree: Tree; document: Document }> {
+interface YamlFile {
+  tree: Tree;
+  document: Document;
+}
+
+/** Reads a file that holds an object, in YAML or JSON. */
+export async function readYamlFile(file: string, expected: string): Promise<YamlFile> {
+  const text = await readFile(file)
+    .then((bytes) => new TextDecoder('utf-8', { fatal: true }).decode(bytes))
+    .catch((error: unknown) => unreadable(file, error));
+  return parseYamlFile(text, file, expected);
+}
+
+export function parseYamlFile(text: string, file: string, expected: string): YamlFile {
   let document: Document;
   let tree: unknown;
   try {
-    const text = new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file));
-    // Keys stay as written, or a file named 1.10 would become 1.1.
-    document = parseDocument(text, { stringKeys: true, merge: true });
-    // A warning means that something was dropped, such as the tag of `!include prompt.md`.
-    const [problem] = [...document.errors, ...document.warnings];
-    if (problem) throw problem;
+    document = parseYaml(text);
     tree = document.toJS();
   } catch (error) {
-    throw new InputError(`${file}: cannot be read as JSON or YAML: ${messageOf(error).trimEnd()}`);
+    unreadable(file, error);
   }
   if (!isTree(tree)) throw new InputError(`${file}: ${expected}`);
   return { tree, document };
@@ -25,4 +33,8 @@ export async function readYamlFile(file: string, expected: string): Promise<{ tr
 
 export function isTree(value: unknown): value is Tree {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+function unreadable(file: string, error: unknown): never {
+  throw new InputError(`${file}: cannot be read as JSON or YAML: ${messageOf(error).trimEnd()}`);
 }

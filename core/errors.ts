@@ -17,9 +17,19 @@ export class ConflictError extends InputError {
   override readonly name: string = 'ConflictError';
 }
 
+/** The service refused the token. */
+export class UnauthorizedError extends InputError {
+  override readonly name: string = 'UnauthorizedError';
+}
+
 /** Something that Proctor needs is missing or does not answer. The message says what to install or start. */
 export class UnavailableError extends Error {
   override readonly name: string = 'UnavailableError';
+}
+
+/** The service itself gave no answer. */
+export class UnreachableError extends UnavailableError {
+  override readonly name: string = 'UnreachableError';
 }
 
 export function messageOf(error: unknown): string {

@@ -8,6 +8,7 @@ import { exchangeSchema } from './gateway/exchange.ts';
 import { assignmentSchema, conflictSchema } from './harness/assignment.ts';
 import { lessonSchema } from './harness/lessons.ts';
 import { planSchema } from './harness/plan.ts';
+import { checkedCandidateSchema, judgedProposalSchema } from './induction/candidates.ts';
 import { verdictSchema } from './judge/verdict.ts';
 import { scoreSchema } from './score.ts';
 import { httpExchangeSchema, stackOutcomeSchema } from './stack/outcome.ts';
@@ -81,6 +82,8 @@ const ofCheck = {
   exchanges: z.array(httpExchangeSchema).optional().describe('What its scenario sent and got'),
   fix: fixFactsSchema.optional(),
   claims: z.array(triedClaimSchema).optional().describe("What became of each of the reviewer's claims"),
+  candidates: z.array(checkedCandidateSchema).optional(),
+  proposals: z.array(judgedProposalSchema).optional(),
 };
 const ofStack = { snapshot: z.string().nullable().describe("Null for the run's last") };
 const saved = z.string().optional().describe("A snapshot of a CLI's session files, which it can resume from");
@@ -89,9 +92,14 @@ const cutOff = z.number().optional().describe('Spent on a model call that the bu
 /** A run's record is the list of these. Everything else that is known about a run is folded from it. */
 export const runEventSchema = z
   .discriminatedUnion('type', [
-    event('queued', 'The run waits for a place on a worker', {}),
+    event('queued', 'The run waits for a place on a worker', {
+      reason: z.string().optional().describe('Where it is more than that the places are taken'),
+    }),
     event('admitted', 'The run has a place', { worker: z.string() }),
     event('released', 'The run gave up its place, and keeps its sandbox', {}),
+    event('moved', 'Its worker is gone, so the run is to go on from its last snapshot on another', {
+      from: z.string(),
+    }),
     event('pause_requested', 'The run pauses when the running subtask or wave has ended', {}),
     event('paused', 'Nothing new starts until the run is resumed', {
       reason: z.string().nullable(),

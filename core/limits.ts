@@ -23,8 +23,17 @@ export const limits = {
   editBytes: 4 * MiB,
   /** What a follow-up is shown of the patch that it is about. */
   patchShownBytes: 128 * KiB,
+  /** What the dashboard shows of a patch, and the largest file that it shows. */
+  changesShownBytes: MiB,
+  fileShownBytes: MiB,
   /** How many of a reviewer's claims have their scripts run. */
   claimsTried: 30,
+  /** The candidates of one run, and the code of each. */
+  candidates: 400,
+  candidateBytes: 32 * KiB,
+  /** The training examples of an induction task, and likewise its held-out ones. */
+  splitExamples: 64,
+  splitBytes: 16 * KiB,
   /** A test report or a reward file. */
   reportBytes: 16 * MiB,
   /** What one log of `cargo test` may announce. */
@@ -78,14 +87,22 @@ export const limits = {
   /** How long it may work without a model call. */
   silentSeconds: 7200,
   sessionFileBytes: 256 * MiB,
-  /** Tasks × arms × repeats. */
+  /** Tasks × arms × repeats, and × rounds where an arm has them. */
   experimentRuns: 50_000,
   experimentArms: 32,
   experimentConcurrency: 500,
+  experimentRounds: 100,
+  /** The groups of one arm and round, as a trainer is sent them, and how often in a row it may fail. */
+  trainingBytes: 256 * MiB,
+  trainerAttempts: 10,
   /** Another harness's file, for `proctor analyze`. */
   resultsBytes: 256 * MiB,
   resultsLines: 200_000,
   resultsArms: 50,
+  /** A claims file, its claims, and the text, note or figure of one. */
+  claimsBytes: MiB,
+  claims: 1000,
+  claimCharacters: 2000,
   /** In a leaderboard, or in one set of a comparison. */
   pooledRuns: 100_000,
   /** For each alert of a night. */

@@ -41,6 +41,11 @@ export function quote(name: string, longest = 120): string {
   return JSON.stringify(name.length > longest ? `${name.slice(0, longest).toWellFormed()}…` : name);
 }
 
+/** Quotes the path of a key. A name with a dash needs no brackets, whose own quotes would then be escaped. */
+export function quoteKey(path: readonly PropertyKey[]): string {
+  return quote(z.core.toDotPath(path).replace(/\["(\w[\w-]*)"\]/g, (_, name, at) => (at > 0 ? `.${name}` : name)));
+}
+
 /** Points from a wrong name to the nearest valid one, and lists them all when none is near. */
 export function suggest(name: string, valid: readonly string[]): string {
   if (valid.length === 0) return 'none is expected here';
@@ -74,7 +79,7 @@ function isWrongKindOfValue(issue: Issue): boolean {
 function sentenceOf({ path, message }: Issue): string {
   const continuesTheName = /^(is|has|must) /.test(message);
   if (path.length === 0) return continuesTheName ? `it ${message}` : message;
-  return `${quote(z.core.toDotPath(path))}${continuesTheName ? '' : ':'} ${message}`;
+  return `${quoteKey(path)}${continuesTheName ? '' : ':'} ${message}`;
 }
 
 function causeOf(issue: z.core.$ZodRawIssue): string | undefined {

@@ -19,6 +19,7 @@ const texts = {
     'The script is run several times, on fresh copies of the working directory, with no network and none of your drafts. Make it quick and self-contained, and try it before you report it.',
     'Finding nothing is a valid result. When you have finished, call finish with the status done. Nobody can answer questions.',
   ),
+  sample: 'You have no tools. Answer with one block of Python code.',
   rules: lines(
     'Working rules:',
     '1. Before you edit, list the steps that the task needs, and how you will check each.',
@@ -82,6 +83,7 @@ export const prompts: Prompts = { ...texts, tools: toolDefinitions };
 /** What `setup` hashes, so that rewording a prompt parts only the runs that can be sent it. */
 export function promptsInEffect(spec: ResolvedSpec, all: Prompts): Partial<Prompts> | null {
   if (spec.model === undefined) return null;
+  if (spec.agent === 'sample') return { sample: all.sample };
   const isOwn = isDriven(spec.agent);
   const hasPlanner = spec.plan?.source === 'agent';
   const names: (false | (keyof typeof texts)[])[] = [
@@ -102,8 +104,8 @@ export function promptsInEffect(spec: ResolvedSpec, all: Prompts): Partial<Promp
   };
 }
 
-function roleOf({ agent }: Pick<ResolvedSpec, 'agent'>): 'system' | 'reviewer' {
-  return agent === 'reviewer' ? 'reviewer' : 'system';
+function roleOf({ agent }: Pick<ResolvedSpec, 'agent'>): 'system' | 'reviewer' | 'sample' {
+  return agent === 'reviewer' || agent === 'sample' ? agent : 'system';
 }
 
 export function systemPromptFor(

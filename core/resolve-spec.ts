@@ -7,7 +7,7 @@ import { isPlanned, type ResolvedSpec, type RunSpec } from './run-spec.ts';
 import type { Task } from './tasks/task.ts';
 import { isStateful, whyStateful } from './tasks/task-needs.ts';
 
-const defaults = {
+export const defaults = {
   plan: { granularity: 'medium', parallelism: 0.5 },
   judge: { every: 10 },
   rescue: { turns: 20, keepTurns: 4 },
@@ -21,6 +21,7 @@ export function resolveSpec(spec: RunSpec, task: Task): ResolvedSpec {
   const appliesPatch = splitAgent(spec.agent).kind === 'prediction';
   if (appliesPatch && spec.patch === undefined) refuse('patch', `the ${spec.agent} agent needs the diff to apply`);
   if (!appliesPatch && spec.patch !== undefined) refuse('patch', 'only the agent prediction:<model name> applies one');
+  if (spec.samples && spec.agent !== 'sample') refuse('samples', 'only the sample agent draws any; leave it out');
   if (spec.memory && !task.history)
     refuse('memory', `task "${task.name}" has no history to hold records; leave it out`);
   const unaided: ResolvedSpec = { ...rest, judge: false, rescue: false, lessons: false, compaction: [] };
@@ -33,6 +34,10 @@ export function resolveSpec(spec: RunSpec, task: Task): ResolvedSpec {
   if (spec.agent === 'reviewer') {
     checkReviewer(spec, task);
     return { ...unaided, compaction: [...compaction] };
+  }
+  if (spec.agent === 'sample') {
+    checkSample(spec, task);
+    return unaided;
   }
   if (spec.agent === 'harvester') return unaided;
   if (spec.agent !== 'reference') {
@@ -70,11 +75,27 @@ function planOptionsOf(spec: RunSpec, task: Task): Pick<ResolvedSpec, 'plan'> {
   return { plan: { source } };
 }
 
-function checkReviewer({ model, harness, plan, judge, rescue, lessons }: RunSpec, task: Task): void {
-  if (!model) refuse('model', 'the reviewer agent needs one, such as openai/gpt-5 or ollama/qwen3');
+function checkUnaided({ agent, model, harness, plan, judge, rescue, lessons }: RunSpec): void {
+  if (!model) refuse('model', `the ${agent} agent needs one, such as openai/gpt-5 or ollama/qwen3`);
   for (const [field, value] of Object.entries({ harness: harness !== 'monolithic', plan, judge, rescue, lessons })) {
-    if (value) refuse(field, 'the reviewer agent works alone, in one session; leave it out');
+    if (value) refuse(field, `the ${agent} agent works alone, in one session; leave it out`);
   }
+}
+
+function checkSample(spec: RunSpec, task: Task): void {
+  const { samples, compaction, files, budget } = spec;
+  checkUnaided(spec);
+  if (!samples) refuse('samples', 'the sample agent needs to know how many candidates to draw, such as 16');
+  if (compaction?.length) refuse('compaction', 'the sample agent keeps no conversation; leave it out');
+  if (Object.keys(files ?? {}).length > 0) refuse('files', 'the sample agent reads none; use systemPrompt');
+  const turns = budget.turns ?? task.budget.turns ?? samples;
+  if (turns < samples) refuse('budget.turns', `each of the ${samples} samples takes one, and there are ${turns}`);
+  if (!task.checks.some(({ kind }) => kind === 'induction' || kind === 'proposals'))
+    refuse('agent', `task "${task.name}" has no check of the kind "induction", so nothing would run the candidates`);
+}
+
+function checkReviewer(spec: RunSpec, task: Task): void {
+  checkUnaided(spec);
   if (!task.checks.some(({ kind }) => kind === 'findings'))
     refuse(
       'agent',

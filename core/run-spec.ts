@@ -3,6 +3,7 @@ import { agentNames, agentSchema } from './agents/spec.ts';
 import { budgetSchema } from './budget.ts';
 import { type Strategy, strategySchema } from './compaction/view.ts';
 import { samplingSchema } from './conversation.ts';
+import { limits } from './limits.ts';
 import { memorySchema } from './memory/history.ts';
 import { filesSchema } from './text-files.ts';
 
@@ -47,6 +48,12 @@ export const runSpecSchema = z
     plan: planOptionsSchema.optional().describe('For the orchestrated and parallel harnesses'),
     budget: budgetSchema.default({}).describe("Overrides the task's budget, limit by limit"),
     sampling: samplingSchema.optional(),
+    samples: z
+      .int()
+      .positive()
+      .max(limits.candidates)
+      .optional()
+      .describe('How many candidates the sample agent draws'),
     seed: z.int().nonnegative().optional().describe('Passed to providers that take one'),
     systemPrompt: systemPromptSchema.optional(),
     files: filesSchema.optional().describe('Text files by path, added to the starting state'),

@@ -29,6 +29,8 @@ export interface RunStatus {
   place: Place;
   /** The worker that holds the run's sandboxes. It stays set when the place is given up. */
   worker: string | null;
+  /** How often the run has moved. Work that began in an earlier epoch can write nothing. */
+  epoch: number;
   waiting: { cause: WaitCause; message: string } | null;
   prepared: Pick<EventOf<'prepared'>, 'image' | 'imageId' | 'workdir'> | null;
   restarts: number;
@@ -69,6 +71,7 @@ export const initialStatus: RunStatus = {
   pauseAfterTask: false,
   place: 'none',
   worker: null,
+  epoch: 0,
   waiting: null,
   prepared: null,
   restarts: 0,
@@ -117,6 +120,8 @@ function changesFrom(status: RunStatus, event: RunEvent): Partial<RunStatus> {
       return { place: 'held', worker: event.worker, startedAt: status.startedAt ?? event.at };
     case 'released':
       return { place: 'none' };
+    case 'moved':
+      return { worker: null, epoch: status.epoch + 1, place: status.pause ? 'none' : 'wanted' };
     case 'pause_requested':
       return { pauseAfterTask: true };
     case 'paused': {
@@ -136,9 +141,9 @@ function changesFrom(status: RunStatus, event: RunEvent): Partial<RunStatus> {
     case 'prepared':
       return { waiting: null, prepared: { image: event.image, imageId: event.imageId, workdir: event.workdir } };
     case 'restarted': {
-      const { pause, pauseAfterTask, place, worker, prepared, restarts, usage, byRole, steered, startedAt } = status;
-      const kept = { pause, pauseAfterTask, place, worker, prepared, usage, byRole, steered, startedAt };
-      return { ...initialStatus, ...kept, charged: status.charged, restarts: restarts + 1 };
+      const { pause, pauseAfterTask, place, worker, epoch, prepared, usage, byRole, steered, startedAt } = status;
+      const kept = { pause, pauseAfterTask, place, worker, epoch, prepared, usage, byRole, steered, startedAt };
+      return { ...initialStatus, ...kept, charged: status.charged, restarts: status.restarts + 1 };
     }
     case 'planned': {
       const { stopReason: reason, stopDetail } = sessions.find(({ kind }) => kind === 'plan') ?? {};

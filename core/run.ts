@@ -64,7 +64,12 @@ const parentSchema = z.object({
 });
 export type Parent = z.infer<typeof parentSchema>;
 
-const membershipSchema = z.object({ id: z.string(), arm: z.string(), repeat: z.int().describe('From 1') });
+const membershipSchema = z.object({
+  id: z.string(),
+  arm: z.string(),
+  repeat: z.int().describe('From 1'),
+  round: z.int().optional().describe("Which of its arm's checkpoints it runs, from 1; absent for the arm's own model"),
+});
 export type Membership = z.infer<typeof membershipSchema>;
 
 export const measureSchema = z

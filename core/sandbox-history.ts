@@ -7,6 +7,8 @@ export interface SandboxHistory {
   since: number;
   /** Whether the log knows of nothing wrong with the newest one. */
   standing: boolean;
+  /** The worker that the newest one was made on, if the run has moved away from it and not come back. */
+  leftOn: string | null;
   losses: EventOf<'sandbox_lost'>[];
 }
 
@@ -18,5 +20,11 @@ export function sandboxHistoryOf(events: readonly RunEvent[], sandbox: string): 
   );
   const { generation = 0, seq: since = 0 } = newest ?? {};
   const losses = eventsOfType(events, 'sandbox_lost').filter((loss) => loss.sandbox === sandbox);
-  return { generation, since, standing: generation > 0 && losses.at(-1)?.generation !== generation, losses };
+  const standing = generation > 0 && losses.at(-1)?.generation !== generation;
+  return { generation, since, standing, leftOn: leftOn(events, since), losses };
+}
+
+function leftOn(events: readonly RunEvent[], since: number): string | null {
+  const from = eventsOfType(events, 'moved').find(({ seq }) => seq > since)?.from ?? null;
+  return from === null || eventsOfType(events, 'admitted').at(-1)?.worker === from ? null : from;
 }

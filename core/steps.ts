@@ -26,6 +26,12 @@ export interface ExperimentRef {
   experimentId: string;
 }
 
+/** `round` is the one that the arm has finished. */
+export interface TrainingRef extends ExperimentRef {
+  arm: string;
+  round: number;
+}
+
 export interface ScheduleRef {
   schedule: string;
 }
@@ -41,6 +47,8 @@ export interface Orders {
   /** Those that are paused while the experiment is not, or the other way round. */
   align: string[];
   cancel: string[];
+  /** The checkpoints that the trainer is to be asked for. */
+  train: TrainingRef[];
   restSeconds: number;
 }
 
@@ -53,6 +61,12 @@ export type Step<Value> =
 
 /** Whether a session goes on after a step, and whether something else must come first. */
 export type Progress = 'continue' | 'compact' | 'judge' | 'ended';
+
+/** The turn that a session has got to, and what follows it. */
+export interface Turns {
+  turn: number;
+  next: Progress;
+}
 
 export function done<const Value>(value: Value): Step<Value> {
   return { status: 'done', value };

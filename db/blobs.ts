@@ -10,6 +10,10 @@ export interface Blob {
 const chunkBytes = 1_000_000;
 const chunksPerQuery = 16;
 
+export function fitInOneChunk(files: readonly Blob[]): boolean {
+  return files.length <= chunksPerQuery && files.reduce((sum, { content }) => sum + content.length, 0) <= chunkBytes;
+}
+
 /** Call it in a transaction, so that a blob is stored whole or not at all. A name that is already stored is kept. */
 export async function saveBlobs(tx: Database, owner: string, files: readonly Blob[]): Promise<void> {
   const rows = files.flatMap(({ name, content }) =>

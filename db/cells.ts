@@ -49,13 +49,21 @@ export function listCells(
     after = -1,
     limit = Number.MAX_SAFE_INTEGER,
     standing,
-  }: { after?: number; limit?: number; standing?: Standing } = {},
+    tasks,
+  }: { after?: number; limit?: number; standing?: Standing; tasks?: string[] } = {},
 ): Promise<Cell[]> {
   const counted = standingIn(experiment);
   return db
     .select({ ...cell, standing: counted })
     .from(cells)
-    .where(and(eq(owner, experiment.id), gt(cell.position, after), standing && eq(counted, standing)))
+    .where(
+      and(
+        eq(owner, experiment.id),
+        gt(cell.position, after),
+        standing && eq(counted, standing),
+        tasks && inArray(cell.task, tasks),
+      ),
+    )
     .orderBy(cell.position)
     .limit(limit);
 }
@@ -74,6 +82,17 @@ export function cellsBeside(
   tasks: string[],
 ): Promise<Cell[]> {
   const where = and(eq(owner, experimentId), eq(cell.arm, arm), eq(cell.repeat, repeat), inArray(cell.task, tasks));
+  return db.select(cell).from(cells).where(where).orderBy(cell.position);
+}
+
+/** In order, as they are stored. What is left out matches all. */
+export function cellsOfRound(
+  db: Database,
+  experimentId: string,
+  { arm, round }: Partial<Pick<Slot, 'arm' | 'round'>>,
+): Promise<Cell[]> {
+  const ofArm = arm === undefined ? undefined : eq(cell.arm, arm);
+  const where = and(eq(owner, experimentId), ofArm, round === undefined ? undefined : eq(cell.round, round));
   return db.select(cell).from(cells).where(where).orderBy(cell.position);
 }
 

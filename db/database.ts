@@ -64,8 +64,8 @@ export function withoutQuery(error: unknown): unknown {
 /** Whether the database went away, as opposed to refusing the query. */
 export function isOutage(error: unknown): boolean {
   const cause = withoutQuery(error);
-  // Classes 08, 53 and 57 are connection faults, exhausted resources and shutdowns.
-  if (cause instanceof pg.DatabaseError) return /^(08|53|57)/.test(cause.code ?? '');
+  // Classes 08, 53 and 57 are connection faults, exhausted resources and shutdowns; 25P03 ends a transaction that stalled.
+  if (cause instanceof pg.DatabaseError) return /^(08|53|57|25P03)/.test(cause.code ?? '');
   if (error instanceof DrizzleQueryError) return true;
   // Drizzle does not wrap the failure to get a connection for a transaction.
   return error instanceof Error && /^(connect E|Connection terminated)/.test(error.message);

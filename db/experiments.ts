@@ -116,12 +116,19 @@ export async function insertBlueprints(db: Database, experimentId: string, added
 export async function getBlueprint(
   db: Database,
   experimentId: string,
-  { task, arm }: { task: string; arm: string },
+  { task, arm, round = 0 }: { task: string; arm: string; round?: number },
 ): Promise<RunDefinition> {
   const [row] = await db
     .select({ definition: blueprints.definition })
     .from(blueprints)
-    .where(and(eq(blueprints.experimentId, experimentId), eq(blueprints.task, task), eq(blueprints.arm, arm)));
+    .where(
+      and(
+        eq(blueprints.experimentId, experimentId),
+        eq(blueprints.task, task),
+        eq(blueprints.arm, arm),
+        eq(blueprints.round, round),
+      ),
+    );
   if (!row) throw new Error(`experiment ${experimentId} has no run of arm ${quote(arm)} on task ${task}`);
   return row.definition;
 }

@@ -1,7 +1,7 @@
-import { and, count, eq, notInArray, or } from 'drizzle-orm';
+import { and, count, eq, inArray, lt, notInArray, or } from 'drizzle-orm';
 import type { Database } from './database.ts';
 import { providerSlots, providers, workers } from './schema.ts';
-import { hasLease } from './workers.ts';
+import { hasLease, inSeconds } from './workers.ts';
 
 export type Slot = typeof providerSlots.$inferSelect;
 
@@ -23,4 +23,13 @@ export function takeSlot(db: Database, slot: Slot): Promise<boolean> {
 /** Frees the worker's slots, except those that it still uses. That covers any left by a crash. */
 export async function freeSlots(db: Database, worker: string, inUse: string[]): Promise<void> {
   await db.delete(providerSlots).where(and(eq(providerSlots.worker, worker), notInArray(providerSlots.id, inUse)));
+}
+
+/** Drops the slots of workers whose lease ended over `seconds` ago, and who may never come back to free them. */
+export async function freeSlotsOfTheGone(db: Database, seconds: number): Promise<void> {
+  const gone = db
+    .select({ name: workers.name })
+    .from(workers)
+    .where(lt(workers.leaseEnds, inSeconds(-seconds)));
+  await db.delete(providerSlots).where(inArray(providerSlots.worker, gone));
 }

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { NewEvent, RunEvent, StoredEvent } from '../core/events.ts';
 import { sinceRestart } from '../core/restart.ts';
 import { applyEvent, initialStatus, type RunStatus } from '../core/run-status.ts';
+import { type Blob, fitInOneChunk, saveBlobs } from './blobs.ts';
 import { type Database, isOutage } from './database.ts';
 import { appendEvents, readEvents } from './events.ts';
 
@@ -13,6 +14,11 @@ export class RunEndedError extends Error {
   override readonly name: string = 'RunEndedError';
 }
 
+/** The run has gone to another worker, so whatever this one was doing for it counts for nothing. */
+export class RunMovedError extends Error {
+  override readonly name: string = 'RunMovedError';
+}
+
 class OvertakenError extends Error {
   constructor(readonly after: number) {
     super();
@@ -22,7 +28,11 @@ class OvertakenError extends Error {
 export interface Append {
   /** Names the step. If the log already has this key, nothing is written. */
   key?: string;
-  /** Further writes, or a check that throws, which commit with the events or not at all. */
+  /** A check that throws, in the transaction of the events and before they are written. */
+  provided?: (tx: Database) => Promise<void>;
+  /** The run's own, which commit with the events or not at all. */
+  blobs?: readonly Blob[];
+  /** Further writes, which commit with the events or not at all. */
   alongside?: (tx: Database) => Promise<void>;
 }
 
@@ -36,11 +46,23 @@ export class RunLog {
   status: RunStatus = initialStatus;
   private seq = 0;
   private readonly keys = new Set<string>();
+  private epoch: number | null = null;
 
   constructor(
     private readonly db: Database,
     readonly runId: string,
+    /** Hears each event that is written through this copy. */
+    private readonly onWritten?: (event: RunEvent) => void,
   ) {}
+
+  /** From now on, nothing can be written through this copy once the run has moved. */
+  bindToEpoch(): void {
+    this.epoch = this.status.epoch;
+  }
+
+  get isSuperseded(): boolean {
+    return this.epoch !== null && this.epoch !== this.status.epoch;
+  }
 
   has(key: string): boolean {
     return this.keys.has(this.stored(key));
@@ -63,7 +85,8 @@ export class RunLog {
    * It waits out an outage of the database, because the events may hold a reply that was paid for. It says
    * whether this call is known to have written them.
    */
-  async append(events: NewEvent[] | (() => NewEvent[]), { key, alongside }: Append = {}): Promise<boolean> {
+  async append(events: NewEvent[] | (() => NewEvent[]), options: Append = {}): Promise<boolean> {
+    const { key } = options;
     for (let tries = 0, overtakenAfter = -1, stale = false; ; stale = true) {
       try {
         if (stale) await this.refresh();
@@ -71,9 +94,10 @@ export class RunLog {
         if (this.seq === overtakenAfter) {
           throw new Error(`the database has no log of run ${this.runId} that ends at event ${overtakenAfter}`);
         }
+        if (this.isSuperseded) throw new RunMovedError(`run ${this.runId} has moved to another worker`);
         if (key !== undefined && this.has(key)) return false;
         if (this.status.outcome) throw new RunEndedError(`run ${this.runId} has ended`);
-        return await this.write(typeof events === 'function' ? events() : events, { key, alongside });
+        return await this.write(typeof events === 'function' ? events() : events, options);
       } catch (error) {
         if (error instanceof OvertakenError) {
           overtakenAfter = error.after;
@@ -85,7 +109,7 @@ export class RunLog {
     }
   }
 
-  private async write(events: NewEvent[], { key, alongside }: Append): Promise<boolean> {
+  private async write(events: NewEvent[], { key, provided, blobs = [], alongside }: Append): Promise<boolean> {
     if (events.length === 0) return false;
     const after = this.seq;
     const at = new Date().toISOString();
@@ -94,12 +118,18 @@ export class RunLog {
       event: { seq: after + index + 1, at, ...event },
     }));
     const status = entries.reduce((sum, { event }) => applyEvent(sum, event), this.status);
+    // A turn's packs are mostly small, and then the one statement needs no transaction around it.
+    const [small, large] = fitInOneChunk(blobs) ? [blobs, []] : [[], blobs];
     const commit = async (db: Database): Promise<void> => {
-      if (!(await appendEvents(db, this.runId, { after, entries, status }))) throw new OvertakenError(after);
+      await provided?.(db);
+      if (!(await appendEvents(db, this.runId, { after, entries, status, blobs: small })))
+        throw new OvertakenError(after);
+      await saveBlobs(db, this.runId, large);
       await alongside?.(db);
     };
-    await (alongside ? this.db.transaction(commit) : commit(this.db));
+    await (provided || alongside || large.length > 0 ? this.db.transaction(commit) : commit(this.db));
     this.take(entries);
+    for (const { event } of entries) this.onWritten?.(event);
     return true;
   }
 

@@ -8,6 +8,7 @@ import { hashOf } from '../core/fingerprint.ts';
 import { limits } from '../core/limits.ts';
 import type { RunDefinition } from '../core/run.ts';
 import type { RunStatus } from '../core/run-status.ts';
+import { extent } from '../core/statistics/summaries.ts';
 import type { Database } from './database.ts';
 import { digestsOf, inPool, inSet, isAnyOf, ofTasks, type PoolFilter } from './run-filters.ts';
 import { heads, runs } from './schema.ts';
@@ -15,6 +16,8 @@ import { unstartedIn } from './unstarted-runs.ts';
 
 /** Few enough that runs at work get their turn on the embedded database's one connection. */
 const runsPerQuery = 250;
+
+const roundOf = ({ experiment }: RunSummary): number => experiment?.round ?? 0;
 
 export interface Pool {
   runs: RunSummary[];
@@ -40,8 +43,10 @@ export class RunSets {
     const found = [...unstarted, ...(await this.read(and(await inSet(this.db, set), ofTasks(digests))))];
     if (found.length === 0) throw new NotFoundError('a set has no run of the given tasks; name others, or none');
     const ids = new Set(found.map(({ id }) => id));
+    // An arm with a line of checkpoints is its last one.
+    const last = 'arm' in set ? extent(found.map(roundOf))[1] : 0;
     const isOwn = (run: RunSummary): boolean =>
-      run.parent?.kind !== 'follow-up' && !(isRegrade(run) && ids.has(run.parent?.id ?? ''));
+      roundOf(run) >= last && run.parent?.kind !== 'follow-up' && !(isRegrade(run) && ids.has(run.parent?.id ?? ''));
     const own = 'runs' in set ? found : found.filter(isOwn);
     return own.map((await this.withRelatives(found)).attemptOf);
   }

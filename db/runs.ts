@@ -12,6 +12,7 @@ import {
 } from '../core/run-status.ts';
 import { copyBlobs } from './blobs.ts';
 import type { Database } from './database.ts';
+import { requireSnapshots } from './pruning.ts';
 import { events, heads, runs, tasks } from './schema.ts';
 
 export interface StoredRun {
@@ -60,7 +61,10 @@ export function insertRun(
     const rows = log.map((entry) => ({ runId: id, seq: entry.event.seq, ...entry }));
     while (rows.length > 0) await tx.insert(events).values(rows.splice(0, eventsPerQuery));
     const source = retryOf ?? parent?.id;
-    if (source && log.length > 0) await copyBlobs(tx, source, id);
+    if (source && log.length > 0) {
+      await requireSnapshots(tx, source);
+      await copyBlobs(tx, source, id);
+    }
     return true;
   });
 }

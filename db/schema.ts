@@ -19,7 +19,7 @@ import type { RunEvent } from '../core/events.ts';
 import type { Design } from '../core/experiments/design.ts';
 import type { ExperimentState, ExperimentStatus } from '../core/experiments/status.ts';
 import type { ModelChange, Provider } from '../core/provider.ts';
-import type { RunDefinition } from '../core/run.ts';
+import type { BackendName, RunDefinition } from '../core/run.ts';
 import type { Place, RunState, RunStatus } from '../core/run-status.ts';
 import type { Night } from '../core/schedules/night.ts';
 import type { ScheduleDefinition, ScheduleRecord } from '../core/schedules/schedule.ts';
@@ -105,6 +105,8 @@ export const heads = pgTable(
     usd: doublePrecision('usd').notNull().default(0),
     tokens: doublePrecision('tokens').notNull().default(0),
     status: json('status').$type<RunStatus>().notNull(),
+    /** When its snapshots were deleted. */
+    prunedAt: timestamp('pruned_at', { withTimezone: true }),
   },
   (table) => [
     index('heads_by_state').on(table.state),
@@ -124,6 +126,20 @@ export const events = pgTable(
     event: json('event').$type<RunEvent>().notNull(),
   },
   (table) => [primaryKey({ columns: [table.runId, table.seq] }), uniqueIndex('events_once').on(table.runId, table.key)],
+);
+
+/** The images that Proctor built or saved, and each run that has worked with one. */
+export const imageUses = pgTable(
+  'image_uses',
+  {
+    image: text('image').notNull(),
+    backend: text('backend').$type<BackendName>().notNull(),
+    runId: text('run_id')
+      .notNull()
+      .references(() => runs.id),
+    usedAt: timestamp('used_at', { withTimezone: true }).notNull().defaultNow(),
+  },
+  (table) => [primaryKey({ columns: [table.image, table.runId] })],
 );
 
 export const experiments = pgTable(
@@ -154,9 +170,10 @@ export const blueprints = pgTable(
       .notNull()
       .references(() => tasks.digest),
     arm: text('arm').notNull(),
+    round: integer('round').notNull().default(0),
     definition: json('definition').$type<RunDefinition>().notNull(),
   },
-  (table) => [primaryKey({ columns: [table.experimentId, table.task, table.arm] })],
+  (table) => [primaryKey({ columns: [table.experimentId, table.task, table.arm, table.round] })],
 );
 
 /** The ledger: a row for every planned run. */
@@ -171,6 +188,7 @@ export const cells = pgTable(
     task: text('task').notNull(),
     arm: text('arm').notNull(),
     repeat: integer('repeat').notNull(),
+    round: integer('round').notNull().default(0),
     runs: text('runs').array().notNull().default([]),
     open: text('open'),
     standing: text('standing').$type<Standing>().notNull().default('pending'),
@@ -235,10 +253,22 @@ export const models = pgTable(
   (table) => [primaryKey({ columns: [table.provider, table.model] })],
 );
 
+export const readTokens = pgTable('read_tokens', {
+  name: text('name').primaryKey(),
+  hash: text('hash').notNull().unique(),
+  createdAt: text('created_at').notNull(),
+});
+
 export const workers = pgTable('workers', {
   name: text('name').primaryKey(),
+  host: text('host').notNull(),
   places: integer('places').notNull(),
+  sandbox: text('sandbox').$type<BackendName>(),
+  closed: text('closed'),
   leaseEnds: timestamp('lease_ends', { withTimezone: true }).notNull(),
+  /** From when it may take over from a worker whose lease has run out. */
+  vouchesFrom: timestamp('vouches_from', { withTimezone: true }).notNull(),
+  hasLeft: boolean('has_left').notNull().default(false),
 });
 
 /** One row for each request in flight to a provider that limits them. It counts while its worker's lease lasts. */

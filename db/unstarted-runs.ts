@@ -1,5 +1,6 @@
 import { groupBy } from '../core/comparison/group-by.ts';
 import { type RunSummary, unstartedRuns } from '../core/comparison/run-summary.ts';
+import { isLastRound, readyRound } from '../core/experiments/rounds.ts';
 import { cellsThatAre } from './cells.ts';
 import type { Database } from './database.ts';
 import { getBlueprint } from './experiments.ts';
@@ -14,11 +15,19 @@ export async function unstartedIn(
   const { id, record } = await findExperiment(db, experiment);
   if (!record) return [];
   const cells = (await cellsThatAre(db, id, ['pending', 'cancelled'])).filter(
-    (cell) => cell.arm === arm && cell.runs.length === 0 && (digests.length === 0 || digests.includes(cell.task)),
+    (cell) =>
+      cell.arm === arm &&
+      isLastRound(record.design, cell) &&
+      cell.runs.length === 0 &&
+      (digests.length === 0 || digests.includes(cell.task)),
   );
   const ofTasks = [...groupBy(cells, ({ task }) => task)].map(async ([task, ofTask]) => {
-    const places = ofTask.map(({ repeat }) => ({ id, arm, repeat }));
-    return unstartedRuns(await getBlueprint(db, id, { task, arm }), places, record.status.endedAt !== null);
+    const places = ofTask.map(({ repeat, round }) => ({ id, arm, repeat, ...(round > 0 && { round }) }));
+    return unstartedRuns(
+      await getBlueprint(db, id, { task, arm, round: readyRound(record.design, arm) }),
+      places,
+      record.status.endedAt !== null,
+    );
   });
   return (await Promise.all(ofTasks)).flat();
 }

@@ -8,13 +8,31 @@ import { fileURLToPath } from 'node:url';
 import { platformProblem } from './embedded/platform.mjs';
 
 /** @typedef {Record<string, { version?: string, optional?: boolean }>} Packages */
+/** @typedef {{ what: string, command: string[], sources(): string[], outputs: string[], stamp: string }} Target */
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const sourceFolders = ['core', 'workflows', 'activities', 'db', 'api', 'infra', 'cli', 'bench'];
 const sourceFiles = ['package.json', 'package-lock.json', 'tsconfig.json'];
-const builtFiles = ['proctor.js', 'bench.js', 'database-server.js', 'inspector.js', 'relay.js', 'workflow-bundle.js'];
-const stamp = join(root, 'dist/.sources');
 const infrastructureExitCode = 3;
+
+/** @type {Target[]} */
+const targets = [
+  {
+    what: 'Building',
+    command: ['infra/build.mjs'],
+    sources: () => sourceFolders.flatMap(filesUnder),
+    outputs: ['proctor.js', 'bench.js', 'database-server.js', 'inspector.js', 'relay.js', 'workflow-bundle.js'],
+    stamp: 'dist/.sources',
+  },
+  {
+    what: 'Building the dashboard',
+    command: ['node_modules/vite/bin/vite.js', 'build', 'web'],
+    // Its last build listed what it imports from other folders.
+    sources: () => [...filesUnder('web'), ...contentOf('dist/web/.imports').split('\n').filter(Boolean)],
+    outputs: ['web/index.html', 'report/html-report.js'],
+    stamp: 'dist/web/.sources',
+  },
+];
 
 /**
  * @param {string} lockFile
@@ -47,22 +65,36 @@ function filesUnder(folder) {
   });
 }
 
-/** @returns {string} */
-function digestOfSources() {
+/**
+ * @param {string} path
+ * @returns {string}
+ */
+function contentOf(path) {
+  return existsSync(join(root, path)) ? readFileSync(join(root, path), 'latin1') : '';
+}
+
+/**
+ * @param {string[]} paths
+ * @returns {string}
+ */
+function digestOf(paths) {
   const hash = createHash('sha256');
-  for (const path of [...sourceFiles, ...sourceFolders.flatMap(filesUnder).sort()]) {
-    hash.update(`\0${path}\0`).update(readFileSync(join(root, path)));
-  }
+  for (const path of [...sourceFiles, ...paths.toSorted()]) hash.update(`\0${path}\0${contentOf(path)}`);
   return hash.digest('hex');
 }
 
 /**
- * @param {string} digest
- * @returns {boolean}
+ * @param {Target} target
+ * @returns {void}
  */
-function isBuiltFrom(digest) {
-  const complete = existsSync(stamp) && builtFiles.every((name) => existsSync(join(root, 'dist', name)));
-  return complete && readFileSync(stamp, 'utf8') === digest;
+function buildIfStale({ what, command, sources, outputs, stamp }) {
+  const before = sources();
+  const digest = digestOf(before);
+  if (contentOf(stamp) === digest && outputs.every((name) => existsSync(join(root, 'dist', name)))) return;
+  step(what, process.execPath, command);
+  // The earlier digest lets a file that was edited during the build be built again, unless the list itself has changed.
+  const after = sources();
+  writeFileSync(join(root, stamp), String(after) === String(before) ? digest : digestOf(after));
 }
 
 /**
@@ -89,16 +121,15 @@ function step(what, command, args) {
 const problem = platformProblem();
 if (problem) fail(problem);
 
+// npm passes --global on to its own install in a git URL's clone, which then takes the folder that it is still filling.
+if (process.env.npm_config_global === 'true' && !isInstalled())
+  fail('npm cannot build Proctor while it installs it globally. Run: npm install --global "./$(npm pack -s URL)"');
+
 if (!isInstalled()) {
   // The log level is stated because `npm run --silent` would pass its own on and hide any error.
   const flags = ['--include=dev', '--include=optional', '--no-audit', '--no-fund', '--loglevel=error'];
-  step('Installing dependencies', 'npm', ['ci', ...flags]);
+  // No dependency needs its script, and this package's own would start all this again.
+  step('Installing dependencies', 'npm', ['ci', ...flags, '--ignore-scripts']);
 }
 
-if (process.argv.includes('--build')) {
-  const digest = digestOfSources();
-  if (!isBuiltFrom(digest)) {
-    step('Building', process.execPath, ['infra/build.mjs']);
-    writeFileSync(stamp, digest);
-  }
-}
+if (process.argv.includes('--build')) targets.forEach(buildIfStale);

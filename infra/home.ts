@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto';
+import { randomBytes, randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { ConflictError, InputError, messageOf } from '../core/errors.ts';
@@ -50,4 +50,19 @@ export async function lockHome(home: string): Promise<{ release(): void }> {
   throw new ConflictError(
     `a service is already running on ${home}; end it with "proctor stop", or set PROCTOR_HOME to another folder`,
   );
+}
+
+/** Claims the first of the data folder's workers' folders that is free. A worker that is started again so gets its own back. */
+export async function lockWorkerFolder(home: string): Promise<{ folder: string; release(): void }> {
+  for (let number = 1; ; number += 1) {
+    const folder = join(home, 'workers', String(number));
+    fs.mkdirSync(folder, { recursive: true });
+    const lock = await lockFile(join(folder, 'worker.lock'), dyingHolderMs / number);
+    if (lock) return { folder, release: lock.release };
+  }
+}
+
+/** Random bytes in hexadecimal, kept in `folder` under `name`. */
+export function keptSecret(folder: string, name: string, bytes: number): string {
+  return persistent(folder, name, () => randomBytes(bytes).toString('hex'));
 }

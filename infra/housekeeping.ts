@@ -1,59 +1,63 @@
-import type { Logger } from 'pino';
-import type { ProviderSlots } from '../activities/models/provider-slots.ts';
-import type { RunWorkflows } from '../api/run-workflows.ts';
+import type { OpenRuns } from '../activities/open-runs.ts';
 import { mendSchedules } from '../api/schedule-mend.ts';
-import type { ScheduleTimers } from '../api/schedule-timers.ts';
 import { messageOf } from '../core/errors.ts';
-import { type Database, withoutQuery } from '../db/database.ts';
+import { withoutQuery } from '../db/database.ts';
 import { commandExperiment, experimentIds } from '../db/experiments.ts';
+import { freeSlotsOfTheGone } from '../db/provider-slots.ts';
 import { getRun, unfinishedRunIds } from '../db/runs.ts';
-import { nextInLine, renewLease } from '../db/workers.ts';
+import { forgetOldWorkers, livingWorkers, nextInLine, renewalsPerLease, runsOn, strandedRuns } from '../db/workers.ts';
+import type { Lease } from './lease.ts';
 import type { Sandboxes } from './sandboxes.ts';
+import type { Shared } from './shared.ts';
 
-export interface Household {
-  db: Database;
-  worker: string;
-  places: number;
-  workflows: RunWorkflows;
-  timers: ScheduleTimers;
+export interface Household extends Shared {
   sandboxes: Sandboxes;
-  slots: ProviderSlots;
-  log: Logger;
+  lease: Lease;
+  openRuns: OpenRuns;
 }
 
 export interface Housekeeping {
   /** Fills free places now, without waiting for the next round. */
   placesChanged(): void;
+  offerChanged(): void;
   stop(): void;
 }
 
-/** A worker's chores. Each works from the database alone and can be repeated, so a crash in one loses nothing. */
-export async function startHousekeeping(household: Household): Promise<Housekeeping> {
-  await renew(household);
+/** Every worker's chores. Each works from the database alone and can be repeated, so a crash in one loses nothing. */
+export function startHousekeeping(household: Household): Housekeeping {
+  const leaseMs = household.config.leaseSeconds * 1000;
   const chores = [
     repeat(wakeNextInLine, 2000, household),
-    repeat(renew, 10_000, household),
+    repeat(renew, leaseMs / renewalsPerLease, household),
+    repeat(moveStranded, 2000, household),
     repeat(reconcile, 30_000, household),
     repeat(reconcileExperiments, 30_000, household),
     repeat(mendSchedules, 30_000, household),
-    repeat(reap, 30_000, household),
+    repeat(reap, Math.min(leaseMs, 30_000), household),
   ] as const;
   return {
     placesChanged: chores[0].now,
+    offerChanged: chores[1].now,
     stop() {
       for (const chore of chores) chore.stop();
     },
   };
 }
 
-async function renew({ db, worker, places, slots }: Household): Promise<void> {
-  await renewLease(db, worker, places);
+async function renew({ lease, slots }: Household): Promise<void> {
+  lease.findStorage().catch(() => {});
+  await lease.renew();
   await slots.freeUnused();
 }
 
 /** Runs that wait for a place do not poll, so a long line costs nothing. */
-async function wakeNextInLine({ db, worker, workflows }: Household): Promise<void> {
-  for (const runId of await nextInLine(db, worker)) await workflows.signal(runId, 'wake');
+async function wakeNextInLine({ db, workflows }: Household): Promise<void> {
+  for (const runId of (await nextInLine(db)).keys()) await workflows.signal(runId, 'wake');
+}
+
+/** The workflow does the moving, so that no crash can come between the move and its knowing of it. */
+async function moveStranded({ db, workflows }: Household): Promise<void> {
+  for (const runId of await strandedRuns(db)) await workflows.signal(runId, 'stranded');
 }
 
 /** Gives a workflow to each unfinished run that has none. It goes on from the run's log, so no turn is lost. */
@@ -76,14 +80,21 @@ async function reconcileExperiments({ db, workflows }: Household): Promise<void>
   }
 }
 
-/** Removes the sandboxes of runs that ended while their engine was not answering. */
-async function reap({ db, sandboxes }: Household): Promise<void> {
+/** Removes the sandboxes of runs that have ended or moved: its own, and those that a dead worker left on the same engine. */
+async function reap({ db, config, worker: self, sandboxes, openRuns }: Household): Promise<void> {
+  await openRuns.keepOnly(await runsOn(db, self));
   for (const backend of sandboxes.opened.values()) {
     // Listed first, so that a sandbox is never taken for an orphan because its run is newer than the list of runs.
-    const found = await backend.list();
-    const unfinished = new Set(await unfinishedRunIds(db));
-    for (const { name, runId } of found) if (!unfinished.has(runId)) await backend.remove(name);
+    const [own, others] = [await backend.list(), await backend.listOthers()];
+    const here = await runsOn(db, self);
+    for (const { name, runId } of own) if (!here.has(runId)) await backend.remove(name);
+    const living = (await livingWorkers(db)).map(({ name }) => name);
+    for (const { worker, runId, remove } of others) {
+      if (!living.includes(worker) && !(await runsOn(db, worker)).has(runId)) await remove();
+    }
   }
+  await freeSlotsOfTheGone(db, config.leaseSeconds);
+  await forgetOldWorkers(db);
 }
 
 function repeat(

@@ -7,7 +7,7 @@ import { experimentIds } from '../db/experiments.ts';
 import { unfinishedRunIds } from '../db/runs.ts';
 import { hasScheduledWork } from '../db/schedules.ts';
 import type { Config } from './config.ts';
-import type { Lifetime } from './service.ts';
+import type { Lifetime } from './launch.ts';
 
 /** Gives the address at which this machine reaches the API. */
 export async function listen(

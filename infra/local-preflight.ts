@@ -10,6 +10,7 @@ import { startTemporal } from './temporal.ts';
 
 /** What can be known with no service, so that every reason why one would not start is named at once. */
 export function localPreflight(config: Config, progress: (line: string) => void): Promise<PreflightCheck[]> {
+  const nobody = { installation: 'preflight', worker: 'preflight', folder: config.home };
   const quiet = pino({ level: 'silent' });
   return Promise.all([
     check('temporal', async () => {
@@ -22,10 +23,10 @@ export function localPreflight(config: Config, progress: (line: string) => void)
       if (config.databaseUrl) await startPostgres(config, quiet);
       return ok(config.databaseUrl ? 'external Postgres' : 'embedded Postgres');
     }),
-    check('sandbox', () => lookAtSandbox(new Sandboxes(config, 'preflight', progress))),
+    check('sandbox', () => lookAtSandbox(new Sandboxes(config, nobody, progress))),
     check('disk', async () => {
       prepareHome(config);
-      return lookAtDisk(config.home);
+      return lookAtDisk(config.home, config.minFreeGiB);
     }),
   ]);
 }

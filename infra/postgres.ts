@@ -36,11 +36,12 @@ export function startPostgres(
   log: Logger,
   maintenance: Maintenance = { checkpointMs: 30_000, vacuumMs: 300_000 },
 ): Promise<Postgres> {
-  return config.databaseUrl ? reachExternal(config.databaseUrl) : startEmbedded(config, log, maintenance);
+  return config.databaseUrl ? reachExternal(config.databaseUrl, config) : startEmbedded(config, log, maintenance);
 }
 
-async function reachExternal(connectionString: string): Promise<Postgres> {
-  const pool = { connectionString, keepAlive: true };
+async function reachExternal(connectionString: string, { leaseSeconds }: Config): Promise<Postgres> {
+  // A worker that froze in a transaction would hold its locks against those that are to take over from it.
+  const pool = { connectionString, keepAlive: true, idle_in_transaction_session_timeout: leaseSeconds * 1000 };
   const client = externalClient(pool);
   try {
     await withDeadline({ ms: connectMs, what: 'connecting' }, () => queryOnce(client, 'select 1'));

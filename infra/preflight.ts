@@ -4,7 +4,7 @@ import { type Finding, fatal, ok, type PreflightCheck } from '../core/preflight.
 import type { Sandboxes } from './sandboxes.ts';
 
 const GiB = 2 ** 30;
-const freeGiB = { degradedBelow: 5, fatalBelow: 1 };
+const ampleGiB = 5;
 
 /** Turns a check that throws into a fatal finding. */
 export async function check(name: PreflightCheck['name'], look: () => Promise<Finding>): Promise<PreflightCheck> {
@@ -21,15 +21,16 @@ export async function lookAtSandbox(sandboxes: Sandboxes): Promise<Finding> {
   return { status: 'degraded', detail: `${detail}, with memory and process limits unenforced`, remedy };
 }
 
-export async function lookAtDisk(home: string): Promise<Finding> {
+export async function lookAtDisk(home: string, minFreeGiB = 1): Promise<Finding> {
   const { bavail, bsize } = await statfs(home);
-  return diskFinding(home, bavail * bsize);
+  return diskFinding(home, bavail * bsize, minFreeGiB);
 }
 
-export function diskFinding(home: string, freeBytes: number): Finding {
+export function diskFinding(home: string, freeBytes: number, minFreeGiB = 1): Finding {
   const free = freeBytes / GiB;
   const detail = `${free.toFixed(1)} GiB free in ${home}`;
-  if (free >= freeGiB.degradedBelow) return ok(detail);
-  const remedy = `free ${freeGiB.degradedBelow} GiB or more, or set PROCTOR_HOME to a folder on a larger disk`;
-  return { status: free < freeGiB.fatalBelow ? 'fatal' : 'degraded', detail, remedy };
+  const wanted = Math.max(ampleGiB, minFreeGiB);
+  if (free >= wanted) return ok(detail);
+  const remedy = `free ${wanted} GiB or more, or set PROCTOR_HOME to a folder on a larger disk`;
+  return { status: free < minFreeGiB ? 'fatal' : 'degraded', detail, remedy };
 }

@@ -4,10 +4,11 @@ import type { Backend } from '../activities/sandbox/backend.ts';
 import { bubblewrapBackend, probeBubblewrap } from '../activities/sandbox/bubblewrap.ts';
 import { isSystemProgram } from '../activities/sandbox/bubblewrap-mounts.ts';
 import { dockerBackend, probeDocker } from '../activities/sandbox/docker.ts';
-import type { SandboxRequest } from '../api/services.ts';
+import type { Owner } from '../activities/sandbox/docker-parts.ts';
 import { externalOf, runsSolution, takesModel } from '../core/agents/spec.ts';
 import { needsDocker } from '../core/checks/common.ts';
 import { otherNameOf } from '../core/dockerfile.ts';
+import type { SandboxRequest } from '../core/errands.ts';
 import { InputError, messageOf, UnavailableError } from '../core/errors.ts';
 import type { BackendName, SandboxChoice } from '../core/run.ts';
 import { hasOwnImage } from '../core/tasks/environment.ts';
@@ -40,7 +41,8 @@ export class Sandboxes {
 
   constructor(
     private readonly config: Config,
-    private readonly installation: string,
+    /** Bubblewrap keeps its sandboxes in `folder`. */
+    private readonly owner: Owner & { folder: string },
     private readonly progress: (line: string) => void,
   ) {}
 
@@ -133,8 +135,8 @@ export class Sandboxes {
 
   private openDocker(): Backend {
     const imagesFolder = join(packageRoot, 'infra/images');
-    const { installation, config, progress } = this;
-    return dockerBackend({ installation, defaultImage: config.image, imagesFolder, progress });
+    const { owner, config, progress } = this;
+    return dockerBackend({ ...owner, defaultImage: config.image, imagesFolder, progress });
   }
 
   private async openBubblewrap(): Promise<Backend> {
@@ -142,6 +144,10 @@ export class Sandboxes {
     const bwrap = await findProgram('bwrap', { config, progress });
     const obstacle = await probeBubblewrap(bwrap);
     if (obstacle) throw new UnavailableError(obstacle);
-    return bubblewrapBackend({ bwrap, folder: join(config.home, 'sandboxes'), hidden: [packageRoot, config.home] });
+    return bubblewrapBackend({
+      bwrap,
+      folder: join(this.owner.folder, 'sandboxes'),
+      hidden: [packageRoot, config.home],
+    });
   }
 }

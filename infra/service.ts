@@ -1,77 +1,61 @@
-import type { Logger } from 'pino';
+import { InputError } from '../core/errors.ts';
 import type { Config } from './config.ts';
-import { lockHome, prepareHome } from './home.ts';
-import { startPostgres } from './postgres.ts';
+import { lockHome, lockWorkerFolder, prepareHome } from './home.ts';
+import { type Launched, launch, type Running } from './launch.ts';
 import { checkPlatform } from './programs.ts';
 import { removeServiceFile, type ServiceFile, writeServiceFile } from './service-file.ts';
-import { startTemporal } from './temporal.ts';
+import type { Role } from './services.ts';
 
-export interface ServiceOptions {
-  config: Config;
-  log: Logger;
-  /** Started by a command, so it takes any port if its own is in use, and exits when idle. */
-  background: boolean;
-}
+type Options = Pick<Launched, 'config' | 'log'>;
 
-/** Shared by the parts of a service. They are stopped in the reverse of the order in which they started. */
-export interface Lifetime {
-  onStop(stop: () => unknown): void;
-  /** Asks the service to stop, with the error that is to blame if there is one. */
-  end(error?: unknown): void;
-}
-
-export interface Service extends ServiceFile {
-  /** Settles when everything has stopped. */
-  stopped: Promise<void>;
-  stop(): void;
-}
-
-/** Starts the whole of Proctor in this process: its servers, a worker and the API. */
-export async function startService(options: ServiceOptions): Promise<Service> {
-  const { config, log } = options;
+/** Starts Proctor in this process: its servers, the API and usually a worker. */
+export async function startService(options: Options, role: Role): Promise<ServiceFile & Running> {
+  const { config } = options;
+  const { home } = config;
+  if (!role.hasWorker) requireRealServers(config, 'a service with no worker');
   checkPlatform();
   prepareHome(config);
-  const lock = await lockHome(config.home);
-
-  const stops: (() => unknown)[] = [lock.release];
-  const stopAll = async (): Promise<void> => {
-    for (const stop of stops.toReversed())
-      await (async () => stop())().catch((err) => log.warn({ err }, 'while stopping'));
-  };
-  let end: Lifetime['end'] = () => {};
-  const ended = new Promise<unknown>((resolve) => {
-    end = resolve;
-  });
-  const lifetime: Lifetime = { onStop: (stop) => void stops.push(stop), end };
-  const kept = async <Server extends { stop(): unknown }>(starting: Promise<Server>): Promise<Server> => {
-    const server = await starting;
-    lifetime.onStop(server.stop);
-    return server;
-  };
-
-  // The rest of the code takes as long to load as the servers take to start, so the three overlap.
-  const parts = [kept(startPostgres(config, log)), kept(startTemporal(config, log)), import('./assemble.ts')] as const;
-  try {
-    const [postgres, temporal, { assemble }] = await Promise.all(parts);
-    const url = await assemble({ ...options, postgres, temporal, lifetime });
-    const { background } = options;
-    const file = {
-      pid: process.pid,
-      url,
-      temporalAddress: temporal.address,
-      temporalUiUrl: temporal.uiUrl,
-      background,
+  return launch(options, { ...(await lockHome(home)), folder: home }, async () => {
+    const { assemble } = await import('./assemble.ts');
+    return async (launched) => {
+      const url = await assemble(launched, role);
+      const { address: temporalAddress, uiUrl: temporalUiUrl } = launched.temporal;
+      const file = { pid: process.pid, url, temporalAddress, temporalUiUrl, background: role.background };
+      writeServiceFile(home, file);
+      launched.lifetime.onStop(async () => (await launched.lifetime.ended) || removeServiceFile(home));
+      return file;
     };
-    writeServiceFile(config.home, file);
-    const stopped = ended.then(async (error) => {
-      if (!error) removeServiceFile(config.home);
-      await stopAll();
-      if (error) throw error;
-    });
-    return { ...file, stopped, stop: () => end() };
-  } catch (error) {
-    await Promise.allSettled(parts);
-    await stopAll();
-    throw error;
-  }
+  });
+}
+
+/** Starts one more worker for a service. When it is stopped, its runs have `drainSeconds` to end before they move. */
+export async function startLoneWorker(
+  options: Options,
+  { drainSeconds, metricsPort }: { drainSeconds: number; metricsPort?: number },
+): Promise<{ name: string; metricsUrl: string | null } & Running> {
+  const { config } = options;
+  requireRealServers(config, 'a worker');
+  checkPlatform();
+  prepareHome(config);
+  return launch(options, await lockWorkerFolder(config.home), async () => {
+    const [{ openShared }, { startWorking }, { serveMetrics }] = await Promise.all([
+      import('./shared.ts'),
+      import('./working.ts'),
+      import('./monitoring/serve-metrics.ts'),
+    ]);
+    return async (launched) => {
+      const shared = await openShared(launched);
+      const metricsUrl = metricsPort === undefined ? null : await serveMetrics(shared, metricsPort);
+      await startWorking(shared, { background: false, hasWorker: true }, { drainSeconds });
+      return { name: shared.worker, metricsUrl };
+    };
+  });
+}
+
+function requireRealServers({ databaseUrl, temporalAddress }: Config, what: string): void {
+  const unset = [...(databaseUrl ? [] : ['PROCTOR_DATABASE_URL']), ...(temporalAddress ? [] : ['TEMPORAL_ADDRESS'])];
+  if (unset.length === 0) return;
+  throw new InputError(
+    `${what} needs a Postgres and a Temporal server that others reach too; set ${unset.join(' and ')}`,
+  );
 }

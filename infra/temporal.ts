@@ -13,9 +13,9 @@ import { lockData, type Server, supervise } from './embedded/supervise.ts';
 import { choosePorts, type TemporalPorts } from './embedded/temporal-ports.ts';
 import { prepareHome } from './home.ts';
 import { findProgram } from './programs.ts';
+import { accessTo, type TemporalAccess } from './temporal-access.ts';
 
-export interface Temporal {
-  address: string;
+export interface Temporal extends TemporalAccess {
   namespace: string;
   uiUrl: string | null;
   embedded: boolean;
@@ -38,21 +38,22 @@ const dynamicConfig = {
 };
 
 export function startTemporal(config: Config, log: Logger): Promise<Temporal> {
-  const { temporalAddress, temporalNamespace } = config;
-  return temporalAddress ? reachExternal(temporalAddress, temporalNamespace) : startEmbedded(config, log);
+  return config.temporalAddress ? reachExternal(config.temporalAddress, config) : startEmbedded(config, log);
 }
 
-async function reachExternal(address: string, namespace: string): Promise<Temporal> {
+async function reachExternal(address: string, config: Config): Promise<Temporal> {
+  const { temporalNamespace: namespace, temporalUiUrl: uiUrl } = config;
+  const access = accessTo(address, config.temporalSecurity);
   try {
-    await withConnection(address, ({ workflowService }) => workflowService.describeNamespace({ namespace }));
+    await withConnection(access, ({ workflowService }) => workflowService.describeNamespace({ namespace }));
   } catch (cause) {
     throw new UnavailableError(
       `the namespace "${namespace}" of Temporal at ${address} cannot be used (${messageOf(cause)}); ` +
-        'start the server, or correct TEMPORAL_ADDRESS and TEMPORAL_NAMESPACE',
+        'start the server, or correct TEMPORAL_ADDRESS, TEMPORAL_NAMESPACE, TEMPORAL_API_KEY or the TEMPORAL_TLS settings',
       { cause },
     );
   }
-  return { address, namespace, uiUrl: null, embedded: false, stop: () => Promise.resolve() };
+  return { ...access, namespace, uiUrl, embedded: false, stop: () => Promise.resolve() };
 }
 
 async function startEmbedded(config: Config, log: Logger): Promise<Temporal> {
@@ -105,7 +106,7 @@ async function prepareNamespace(port: number): Promise<void> {
   const socket = createConnection(port, loopback);
   await once(socket, 'connect').finally(() => socket.destroy());
 
-  await withConnection(`${loopback}:${port}`, ({ workflowService }) =>
+  await withConnection({ address: `${loopback}:${port}` }, ({ workflowService }) =>
     workflowService.updateNamespace({
       namespace: embeddedNamespace,
       config: { workflowExecutionRetentionTtl: msToTs(retention) },
@@ -113,8 +114,11 @@ async function prepareNamespace(port: number): Promise<void> {
   );
 }
 
-async function withConnection(address: string, use: (connection: Connection) => Promise<unknown>): Promise<void> {
-  const connection = Connection.lazy({ address, interceptors: [] });
+async function withConnection(
+  access: TemporalAccess,
+  use: (connection: Connection) => Promise<unknown>,
+): Promise<void> {
+  const connection = Connection.lazy({ ...access, interceptors: [] });
   try {
     await withDeadline({ ms: connectMs, what: 'connecting' }, () => use(connection));
   } finally {

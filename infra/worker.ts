@@ -1,11 +1,10 @@
 import { join } from 'node:path';
 import { type LogLevel, NativeConnection, Runtime, type Logger as TemporalLogger, Worker } from '@temporalio/worker';
 import type { Logger } from 'pino';
-import type { Dependencies } from '../activities/context.ts';
-import { ActivityHost } from '../activities/index.ts';
+import type { ActivityHost } from '../activities/index.ts';
 import { runQueue, workerQueue } from '../core/steps.ts';
 import { packageRoot } from './package-root.ts';
-import type { Temporal } from './temporal.ts';
+import type { Shared } from './shared.ts';
 
 export interface RunningWorker {
   /** Settles when the worker has stopped, and rejects if it failed. */
@@ -13,29 +12,22 @@ export interface RunningWorker {
   stop(): Promise<void>;
 }
 
-interface WorkerSetup {
-  temporal: Temporal;
-  installation: string;
-  places: number;
-  log: Logger;
-}
-
 /** Polls two queues: the installation's, and this worker's own for whatever touches the sandboxes that it holds. */
-export async function startWorker(dependencies: Dependencies, setup: WorkerSetup): Promise<RunningWorker> {
-  const { temporal, installation, places, log } = setup;
+export async function startWorker(host: ActivityHost, shared: Shared): Promise<RunningWorker> {
+  const { temporal, installation, config, log } = shared;
   Runtime.install({
     logger: temporalLogger(log),
     shutdownSignals: [],
     telemetryOptions: { logging: { filter: { core: 'ERROR', other: 'ERROR' }, forward: {} } },
   });
-  const connection = await NativeConnection.connect({ address: temporal.address });
-  const host = new ActivityHost(dependencies);
+  const { address, tls, apiKey } = temporal;
+  const connection = await NativeConnection.connect({ address, tls, apiKey });
   const common = {
     connection,
     namespace: temporal.namespace,
     activities: host.activities(),
     // Places bound the real work. The rest is room for bookkeeping, which must never wait behind it.
-    maxConcurrentActivityTaskExecutions: 2 * places + 100,
+    maxConcurrentActivityTaskExecutions: 2 * config.concurrency + 100,
     // A cancellation reaches an activity only in the answer to a heartbeat.
     maxHeartbeatThrottleInterval: '1s',
     // How long a stop waits for the replies of model calls in flight.
@@ -48,8 +40,11 @@ export async function startWorker(dependencies: Dependencies, setup: WorkerSetup
       workflowBundle: { codePath: join(packageRoot, 'dist/workflow-bundle.js') },
       // Otherwise the first task after a restart waits ten seconds for the worker that died.
       stickyQueueScheduleToStartTimeout: '1s',
+      // Each open poll of a frozen worker takes one task of the others', and keeps it until that times out.
+      maxConcurrentActivityTaskPolls: 2,
+      maxConcurrentWorkflowTaskPolls: 4,
     }),
-    Worker.create({ ...common, taskQueue: workerQueue(dependencies.worker) }),
+    Worker.create({ ...common, taskQueue: workerQueue(shared.worker) }),
   ]);
 
   const running = workers.map((worker) => worker.run());
@@ -59,7 +54,7 @@ export async function startWorker(dependencies: Dependencies, setup: WorkerSetup
       for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
       await host.windDown();
       await Promise.allSettled(running);
-      await host.close();
+      await host.runs.close();
       await connection.close();
     },
   };
@@ -70,9 +65,15 @@ function temporalLogger(log: Logger): TemporalLogger {
   const levels = { TRACE: 'trace', DEBUG: 'trace', INFO: 'debug', WARN: 'warn', ERROR: 'error' } as const;
   const at =
     (level: LogLevel) =>
-    (message: string, { error, taskToken: _, ...details }: Record<string, unknown> = {}): void => {
+    (
+      message: string,
+      { error, taskToken: _, runId: workflowRunId, ...details }: Record<string, unknown> = {},
+    ): void => {
+      // A run's workflow has the run's id, and its sessions' begin with it. Temporal's own "run" is another thing.
+      const runId = /^run-\w+/.exec(String(details.workflowId))?.[0];
       // The worker's own queue is meant to have none.
-      if (!message.startsWith('No workflows registered')) log[levels[level]]({ ...details, err: error }, message);
+      if (!message.startsWith('No workflows registered'))
+        log[levels[level]]({ runId, workflowRunId, ...details, err: error }, message);
     };
   return {
     log: (level, message, details) => at(level)(message, details),

@@ -3,6 +3,8 @@ import type { Score } from '../core/score.ts';
 import { anywhere, on } from './activities.ts';
 import type { Control } from './control.ts';
 
+const impatient = { retry: { maximumAttempts: 2 }, scheduleToStartTimeout: '15s' } as const;
+
 /** Removes the run's sandboxes and then writes its last event, so that a run which has ended has left nothing. */
 export function conclude(
   control: Control,
@@ -10,8 +12,8 @@ export function conclude(
 ): Promise<Score | null> {
   const { ref } = control;
   return CancellationScope.nonCancellable(async () => {
-    const { cleanUp } = on(worker ?? (await anywhere().findWorker(ref)), { retry: { maximumAttempts: 2 } });
-    // A stuck engine must not cost the verdict. The worker removes the sandboxes of ended runs when it can.
+    const { cleanUp } = on(worker ?? (await anywhere().findWorker(ref)), impatient);
+    // A stuck engine or a dead worker must not cost the verdict. Workers remove the sandboxes of ended runs when they can.
     await cleanUp(ref).catch((error) => log.warn('could not remove the sandboxes', { error }));
     const score = await anywhere().recordScore({ ...ref, cancelled });
     await control.drain();

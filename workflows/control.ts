@@ -3,6 +3,7 @@ import {
   CancellationScope,
   type ChildWorkflowHandle,
   condition,
+  continueAsNew,
   defineSignal,
   setHandler,
   uuid4,
@@ -11,7 +12,7 @@ import type { SignalName } from '../core/signals.ts';
 import type { RunRef } from '../core/steps.ts';
 import { anywhere } from './activities.ts';
 import type { session } from './session.ts';
-import { align, Steps, wake } from './steps.ts';
+import { align, Steps, stranded, wake } from './steps.ts';
 
 type SessionHandle = ChildWorkflowHandle<typeof session>;
 
@@ -19,13 +20,23 @@ const signalNames: SignalName[] = ['pause', 'resume', 'intervene'];
 
 /** A run's signals. Each is appended to the log in the order it came, and sessions are told only to look there. */
 export class Control {
-  readonly steps = new Steps(() => this.wakeSessions());
   private readonly sessions = new Set<Promise<SessionHandle>>();
+  /** Whether the work was given up because the run has left its worker. */
+  hasMoved = false;
+  private readonly work = new CancellationScope();
   private recorded: Promise<void> = Promise.resolve();
+  // Last, since a wake that came before the workflow's first task is handled as this is made.
+  readonly steps = new Steps(() => this.wakeSessions());
 
   constructor(readonly ref: RunRef) {
     for (const name of signalNames) setHandler(defineSignal<[unknown?]>(name), (body) => this.record(name, body));
     setHandler(align, () => this.inTurn(() => anywhere().alignWithExperiment(ref)));
+    setHandler(stranded, () => this.inTurn(() => this.relocate(), { wakes: false }));
+  }
+
+  /** Cancels `work` if the run moves, since its steps would wait for ever on a queue that nobody reads. */
+  untilMoved<T>(work: () => Promise<T>): Promise<T> {
+    return this.work.run(work);
   }
 
   /** Takes the promise of a handle, so that a wake which races with the session's start still reaches it. */
@@ -40,6 +51,17 @@ export class Control {
 
   async drain(): Promise<void> {
     await condition(allHandlersFinished);
+  }
+
+  async startOver(): Promise<never> {
+    await this.drain();
+    return continueAsNew(this.ref);
+  }
+
+  private async relocate(): Promise<void> {
+    if (this.hasMoved || !(await anywhere().relocate(this.ref))) return;
+    this.hasMoved = true;
+    this.work.cancel();
   }
 
   private record(name: SignalName, body: unknown): Promise<void> {

@@ -1,4 +1,4 @@
-import { anywhere, on } from './activities.ts';
+import { on } from './activities.ts';
 import type { Control } from './control.ts';
 import { recordingFailure } from './failure.ts';
 import { runSession } from './run-session.ts';
@@ -18,7 +18,7 @@ async function runWave(wave: number, worker: string, control: Control): Promise<
 
   const work = async (session: string): Promise<void> => {
     await runSession(session, worker, control);
-    const { offerRescue } = anywhere({ summary: session });
+    const { offerRescue } = on(worker, { summary: session });
     const rescue = mayRescue && (await steps.untilDone(() => offerRescue({ ...control.ref, session })));
     if (rescue) await runSession(rescue, worker, control);
   };

@@ -43,13 +43,14 @@ export function experiment(ref: ExperimentRef): Promise<void> {
   });
 }
 
-async function carryOut({ start, align: unaligned, cancel }: Orders): Promise<void> {
+async function carryOut({ start, align: unaligned, cancel, train }: Orders): Promise<void> {
   await Promise.all(start.map(startRun));
   // A run that has just ended cannot be reached. One that should have been is in the next orders too.
   await Promise.allSettled([
     ...unaligned.map((runId) => getExternalWorkflowHandle(runId).signal(align)),
     ...cancel.map((runId) => getExternalWorkflowHandle(runId).cancel()),
   ]);
+  await Promise.all(train.map((training) => anywhere().askTrainer(training)));
 }
 
 /** The run outlives this execution, which may continue as new long before it ends. */

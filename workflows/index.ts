@@ -1,3 +1,4 @@
+export { errand } from './errand.ts';
 export { experiment } from './experiment.ts';
 export { night } from './night.ts';
 export { run } from './run.ts';

@@ -1,4 +1,4 @@
-import { continueAsNew, workflowInfo } from '@temporalio/workflow';
+import { workflowInfo } from '@temporalio/workflow';
 import { on } from './activities.ts';
 import type { Control } from './control.ts';
 import { recordingFailure } from './failure.ts';
@@ -17,7 +17,7 @@ export function runOracle(worker: string, control: Control): Promise<void> {
         await steps.untilDone(() => on(worker, { summary }).runCheck({ ...ref, snapshot, check }));
       }
       if (isLast) return;
-      if (workflowInfo().historyLength > historyEvents) await control.drain().then(() => continueAsNew(ref));
+      if (workflowInfo().historyLength > historyEvents) await control.startOver();
     }
   });
 }

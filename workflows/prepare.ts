@@ -1,4 +1,3 @@
-import { continueAsNew } from '@temporalio/workflow';
 import { anywhere, on } from './activities.ts';
 import type { Control } from './control.ts';
 import { recordingFailure } from './failure.ts';
@@ -12,8 +11,6 @@ export function prepare(worker: string, { ref, steps }: Control): Promise<void> 
 
 /** For a run that has lost state which no snapshot holds. */
 export async function beginAgain(control: Control): Promise<never> {
-  const { ref } = control;
-  await anywhere().restart(ref);
-  await control.drain();
-  return continueAsNew(ref);
+  await anywhere().restart(control.ref);
+  return control.startOver();
 }

@@ -1,4 +1,4 @@
-import { isCancellation } from '@temporalio/workflow';
+import { CancellationScope } from '@temporalio/workflow';
 import type { Score } from '../core/score.ts';
 import type { RunRef } from '../core/steps.ts';
 import { anywhere } from './activities.ts';
@@ -14,15 +14,18 @@ import { beginAgain, prepare } from './prepare.ts';
 export async function run(ref: RunRef): Promise<Score | null> {
   const control = new Control(ref);
   try {
-    const worker = await control.steps.untilDone(() => anywhere().admit(ref));
-    await prepare(worker, control);
-    const waves = await makePlan(worker, control);
-    await dispatch(waves, worker, control); // sessions, with judge checkpoints and rescue
-    await runOracle(worker, control);
-    return await conclude(control, { worker });
+    return await control.untilMoved(async () => {
+      const worker = await control.steps.untilDone(() => anywhere().admit(ref));
+      await prepare(worker, control);
+      const waves = await makePlan(worker, control);
+      await dispatch(waves, worker, control); // sessions, with judge checkpoints and rescue
+      await runOracle(worker, control);
+      return conclude(control, { worker });
+    });
   } catch (error) {
-    if (isRestart(error)) return beginAgain(control);
-    if (isCancellation(error)) await conclude(control, { cancelled: true });
+    if (CancellationScope.current().consideredCancelled) await conclude(control, { cancelled: true });
+    else if (control.hasMoved) return control.startOver();
+    else if (isRestart(error)) return beginAgain(control);
     throw error;
   }
 }

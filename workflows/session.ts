@@ -1,5 +1,5 @@
 import { continueAsNew, workflowInfo } from '@temporalio/workflow';
-import type { Progress, SessionRef, Step } from '../core/steps.ts';
+import type { SessionRef, Step } from '../core/steps.ts';
 import { on } from './activities.ts';
 import { Steps } from './steps.ts';
 
@@ -9,7 +9,7 @@ export interface SessionInput extends SessionRef {
   turn?: number | 'external';
 }
 
-/** About 45 turns. A short history is what lets a restarted worker replay it in a moment. */
+/** About 45 activities. A short history is what lets a restarted worker replay it in a moment. */
 const historyEvents = 300;
 
 /** An agent's turns, until it stops or a budget does. All of its state is in the run's log. */
@@ -24,19 +24,18 @@ export async function session(input: SessionInput): Promise<void> {
       const isLong = historyLength > historyEvents || continueAsNewSuggested;
       return isLong ? continueAsNew<typeof session>({ ...input, turn }) : step();
     });
-  const run = (step: 'takeTurn' | 'compactContext' | 'judgeProgress', turn: number): Promise<Progress> =>
-    repeat(turn, () => on(worker, { summary: `turn ${turn}` })[step]({ ...ref, turn }));
+  const at = (turn: number): ReturnType<typeof on> => on(worker, { summary: `turn ${turn}` });
 
   const first = input.turn ?? (await steps.untilDone(() => on(worker).startSession(ref)));
   if (first === 'external') {
     await repeat(first, () => on(worker).superviseAgent(ref));
     return;
   }
-  for (let turn = first; ; ) {
-    const next = await run('takeTurn', turn);
+  for (let from = first; ; ) {
+    const { turn, next } = await repeat(from, () => at(from).takeTurns({ ...ref, turn: from }));
     if (next === 'ended') return;
-    if (next === 'compact') await run('compactContext', turn);
-    if (next === 'judge') await run('judgeProgress', turn);
-    if (next !== 'compact') turn += 1;
+    if (next === 'compact') await repeat(turn, () => at(turn).compactContext({ ...ref, turn }));
+    if (next === 'judge') await repeat(turn, () => at(turn).judgeProgress({ ...ref, turn }));
+    from = next === 'compact' ? turn : turn + 1;
   }
 }

@@ -7,6 +7,9 @@ export const wake = defineSignal('wake');
 /** From an experiment to a run: pause or resume as the experiment has. */
 export const align = defineSignal('align');
 
+/** The run's worker seems to be gone. */
+export const stranded = defineSignal('stranded');
+
 /** Repeats steps until they are done, resting in between. A rest holds no worker and survives any restart. */
 export class Steps {
   private wakes = 0;

@@ -1,14 +1,14 @@
 import { assumedWindow, charactersPerToken, estimateTokens } from '../../core/compaction/size.ts';
-import { type ReplyPart, toolCallsOf } from '../../core/conversation.ts';
+import { toolCallsOf } from '../../core/conversation.ts';
 import { eventsOfType, type RunEvent } from '../../core/events.ts';
 import { harvestFile, harvestPrompt, harvestTool, verify } from '../../core/memory/harvest.ts';
-import { speedOf } from '../../core/meter.ts';
 import { sessionOf } from '../../core/session.ts';
 import { narrate } from '../../core/transcript.ts';
 import { RunLog } from '../../db/run-log.ts';
 import { answerFailure, withModel } from '../call-model.ts';
 import { FatalError } from '../context.ts';
 import type { Agent, Decision } from './agent.ts';
+import { finish, replyWith, toolCall } from './own-calls.ts';
 
 /** Asks a model once for the decisions in its parent's run. Its one turn writes down what verification made of them. */
 export const harvesterAgent: Agent = {
@@ -29,21 +29,14 @@ export const harvesterAgent: Agent = {
       const call = await ask({ session: assignment.session, messages, tools, sampling: spec.sampling });
       if (call.kind !== 'reply') return call.kind === 'failure' ? answerFailure(context, call.failure) : call;
 
-      const { reply, metering } = call;
-      const proposals = toolCallsOf(reply.parts).find(({ name }) => name === harvestTool.name)?.input.records;
-      const parts = [
-        ...reply.parts.filter(({ type }) => type !== 'tool-call'),
-        ...(Array.isArray(proposals)
-          ? [
-              toolCall('write', { path: harvestFile, content: JSON.stringify(verify(proposals, account, paths)) }),
-              finish('done', 'harvested'),
-            ]
-          : [finish('blocked', `the model did not call ${harvestTool.name}`)]),
-      ];
-      const estimatedTokens = estimateTokens(messages, tools);
-      const size = { estimatedTokens, contextTokens: metering.usage?.inputTokens ?? estimatedTokens };
-      const tokensPerSecond = speedOf(metering.usage, metering.seconds);
-      return { kind: 'reply', reply: { ...reply, ...metering, ...size, parts, tokensPerSecond, interventions: [] } };
+      const proposals = toolCallsOf(call.reply.parts).find(({ name }) => name === harvestTool.name)?.input.records;
+      const calls = Array.isArray(proposals)
+        ? [
+            toolCall('write', { path: harvestFile, content: JSON.stringify(verify(proposals, account, paths)) }),
+            finish('done', 'harvested'),
+          ]
+        : [finish('blocked', `the model did not call ${harvestTool.name}`)];
+      return replyWith(call, calls, estimateTokens(messages, tools));
     });
   },
 };
@@ -55,11 +48,3 @@ function accountOf(events: readonly RunEvent[], room: number): string {
     .map((session) => narrate(session, session.inheritedTurns + 1, session.turns.length, room / sessions.length))
     .join('\n');
 }
-
-const toolCall = (name: string, input: Record<string, string>): ReplyPart => ({
-  type: 'tool-call',
-  id: name,
-  name,
-  input,
-});
-const finish = (status: string, summary: string): ReplyPart => toolCall('finish', { status, summary });

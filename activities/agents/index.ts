@@ -12,6 +12,7 @@ import { harvesterAgent } from './harvester.ts';
 import { nothingAgent } from './nothing.ts';
 import { predictionAgent } from './prediction.ts';
 import { referenceAgent } from './reference.ts';
+import { sampleAgent } from './sample.ts';
 import { scriptAgent } from './script.ts';
 
 export function agentOf(run: OpenRun, assignment: Assignment): Agent {
@@ -23,6 +24,8 @@ export function agentOf(run: OpenRun, assignment: Assignment): Agent {
       return referenceAgent(definition);
     case 'harvester':
       return harvesterAgent;
+    case 'sample':
+      return sampleAgent(definition);
     case 'solution':
       return solutionAgent(task, stepOf(task, assignment));
     case 'cheat':

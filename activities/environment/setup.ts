@@ -8,6 +8,7 @@ import type { StepContext } from '../context.ts';
 import { HeldSandbox } from '../held-sandbox.ts';
 import type { Backend, Image } from '../sandbox/backend.ts';
 import { outputText } from '../sandbox/sandbox.ts';
+import { noted } from './note-image.ts';
 import { Secrets } from './secrets.ts';
 import { type Site, siteOf } from './site.ts';
 import { placeStartingFiles } from './starting-files.ts';
@@ -52,7 +53,7 @@ async function setUp(context: StepContext, site: Site, setup: Setup): Promise<Se
     await withDeadline({ ms: Number.POSITIVE_INFINITY, what: 'setup', signal }, async () => before);
     const image = await backend.findSaved(key);
     return image
-      ? { image, report: { cached: true, seconds: 0, output: '', redacted: [] } }
+      ? { image: await noted(context, image), report: { cached: true, seconds: 0, output: '', redacted: [] } }
       : runSetup(context, backend, site, setup, key);
   })();
   const ended: Promise<unknown> = Promise.allSettled([before, turn]).then(
@@ -87,7 +88,7 @@ async function runSetup(context: StepContext, backend: Backend, site: Site, setu
     }
     const report = { cached: false, seconds: result.elapsedMs / 1000, output, redacted: await secrets.redactFiles() };
     held.detach();
-    return { image: await backend.save(name, key), report };
+    return { image: await noted(context, await backend.save(name, key)), report };
   } finally {
     held.detach();
     await backend.remove(name);

@@ -5,7 +5,8 @@ import { listTaskSources } from '../../db/tasks.ts';
 import { withDeadline } from '../awake-clock.ts';
 import type { StepContext } from '../context.ts';
 import type { Backend, Image, SandboxSpec } from '../sandbox/backend.ts';
-import { prepareStack } from '../sandbox/stack.ts';
+import { type ImageSource, prepareStack } from '../sandbox/stack.ts';
+import { noted } from './note-image.ts';
 
 /** An environment whose images are at hand: all of a sandbox's spec that does not depend on its purpose. */
 export interface Site {
@@ -26,9 +27,14 @@ async function prepareSite(context: StepContext, environment: Environment): Prom
   const backend = await context.backend(run.definition.provenance.backend);
   const env = resolveVariables(environment.env, hostVariables);
   const lookup = (name: string): string | undefined => (Object.hasOwn(env, name) ? env[name] : hostVariables.get(name));
+  const images: ImageSource = {
+    name: backend.name,
+    prepareImage: (...call) => backend.prepareImage(...call),
+    buildImage: async (build) => noted(context, await backend.buildImage(build)),
+  };
   const composed =
     compose &&
-    (await prepareStack(backend, {
+    (await prepareStack(images, {
       compose,
       files: subtree(await run.taskFiles(), folder),
       lookup,
@@ -55,9 +61,11 @@ async function prepareSite(context: StepContext, environment: Environment): Prom
   };
 }
 
-async function imageOf({ run }: StepContext, backend: Backend, environment: Environment): Promise<Image | null> {
+async function imageOf(context: StepContext, backend: Backend, environment: Environment): Promise<Image | null> {
+  const { run } = context;
   const { image, builds, folder, buildSeconds: seconds } = environment;
-  if (builds) return backend.buildImage({ context: subtree(await run.taskFiles(), folder), seconds });
+  if (builds)
+    return noted(context, await backend.buildImage({ context: subtree(await run.taskFiles(), folder), seconds }));
 
   // A name can move, and every sandbox of a run, its forks and its regrades must be of the image that it first had.
   const pinned = run.status.prepared ?? run.definition.provenance;

@@ -5,7 +5,9 @@ import { type Cell, settle } from '../../core/experiments/cell.ts';
 import { waitsForChain } from '../../core/experiments/chains.ts';
 import { isAtFollowUp, observed, settleFollowUp } from '../../core/experiments/follow-up.ts';
 import { isTimeToLook, lookAhead, nextMoves } from '../../core/experiments/moves.ts';
+import { armsToTrain, readyRound, waitsForCheckpoint } from '../../core/experiments/rounds.ts';
 import { type ExperimentRecord, obey } from '../../core/experiments/status.ts';
+import { secondsUntilAsk } from '../../core/experiments/training.ts';
 import { sinceRestart } from '../../core/restart.ts';
 import { type RunRecord, runOf } from '../../core/run.ts';
 import type { ExperimentRef, Orders } from '../../core/steps.ts';
@@ -32,7 +34,7 @@ export function advanceExperiment(db: Database, { experimentId: id }: Experiment
     const waiting = await waitingCells(tx, id, lookAhead(design));
     const pending = [...open.map(({ cell }) => cell), ...waiting];
     if (design.earlyStopping) await lookForAnswer(tx, experiment, pending);
-    const blocked = waiting.filter((cell) => waitsForChain(design, cell, pending));
+    const blocked = waiting.filter((cell) => waitsForChain(design, cell, pending) || waitsForCheckpoint(design, cell));
 
     const spent = await spentBy(tx, experiment, now);
     const commitments = open.map(({ cell, status }) => ({ arm: cell.arm, ...status.charged }));
@@ -49,6 +51,8 @@ export function advanceExperiment(db: Database, { experimentId: id }: Experiment
     const idsOf = (chosen: (run: OpenCell['status']) => boolean): string[] =>
       open.filter((run) => chosen(run.status)).map(({ definition }) => definition.id);
     const untilCap = (design.budget.wallSeconds ?? Number.POSITIVE_INFINITY) - spent.wallSeconds;
+    const owed = armsToTrain(design, status, pending).map((arm) => ({ arm, wait: secondsUntilAsk(status, arm, now) }));
+    const untilNews = Math.min(untilCap, ...owed.map(({ wait }) => wait));
     return {
       start: [...idsOf(({ place, startedAt, pause }) => place === 'none' && !startedAt && !pause), ...started],
       align: idsOf(({ pause }) => (status.pause ? !pause : pause?.withExperiment === true)),
@@ -56,7 +60,10 @@ export function advanceExperiment(db: Database, { experimentId: id }: Experiment
       cancel: idsOf(
         ({ phase }) => stopsRuns && (status.halt === 'cancelled' || (phase !== 'oracle' && phase !== 'score')),
       ),
-      restSeconds: status.pause ? restSeconds.paused : Math.min(restSeconds.running, Math.max(untilCap, 1)),
+      train: owed.flatMap(({ arm, wait }) =>
+        wait > 0 ? [] : { experimentId: id, arm, round: readyRound(design, arm) },
+      ),
+      restSeconds: status.pause ? restSeconds.paused : Math.min(restSeconds.running, Math.max(untilNews, 1)),
     };
   });
 }

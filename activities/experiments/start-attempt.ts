@@ -20,14 +20,14 @@ import { getRun, insertRun } from '../../db/runs.ts';
 export async function startAttempt(tx: Database, experiment: ExperimentRecord, cell: Cell, now: Date): Promise<string> {
   const subject = isAtFollowUp(cell) ? cell.runs.at(-1) : undefined;
   const attempts = subject ? 'followUps' : 'runs';
-  const blueprint = await getBlueprint(tx, experiment.id, subject ? { ...cell, arm: followUpArm } : cell);
+  const blueprint = await getBlueprint(tx, experiment.id, subject ? { task: cell.task, arm: followUpArm } : cell);
   const retryOf = cell[attempts].at(-1) ?? null;
   const definition: RunDefinition = {
     ...blueprint,
     id: newId('run'),
     spec: { ...blueprint.spec, seed: seedOf(experiment.design.seed, cell) },
     parent: subject ? { id: subject, kind: 'follow-up', turn: null } : null,
-    experiment: { id: experiment.id, arm: cell.arm, repeat: cell.repeat },
+    experiment: { id: experiment.id, arm: cell.arm, repeat: cell.repeat, ...(cell.round > 0 && { round: cell.round }) },
     retryOf,
     carried: subject ? undefined : await carriedTo(tx, experiment, cell),
     salt: randomUUID(),

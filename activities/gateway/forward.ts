@@ -153,11 +153,12 @@ function requireSuccess(answer: HttpAnswer, body: unknown, sent: string): void {
   if (problem) throw new RefusedError(problem, answer);
 }
 
-function headersFor({ headers: given, request }: Call, { provider, apiKey }: Endpoint): Headers {
-  const headers = new Headers(Object.entries(given).filter(([name]) => requestHeaders.test(name)));
-  headers.set('content-type', 'application/json');
+function headersFor({ headers: given, request }: Call, { provider, apiKey }: Endpoint): Record<string, string> {
   const isAnthropic = provider.wire === 'anthropic' && request.wire.name === 'anthropic';
-  if (isAnthropic && !headers.has('anthropic-version')) headers.set('anthropic-version', '2023-06-01');
-  if (apiKey) headers.set(isAnthropic ? 'x-api-key' : 'authorization', isAnthropic ? apiKey : `Bearer ${apiKey}`);
-  return headers;
+  return {
+    ...(isAnthropic && { 'anthropic-version': '2023-06-01' }),
+    ...Object.fromEntries(Object.entries(given).filter(([name]) => requestHeaders.test(name))),
+    'content-type': 'application/json',
+    ...(apiKey && (isAnthropic ? { 'x-api-key': apiKey } : { authorization: `Bearer ${apiKey}` })),
+  };
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-/** What a worker and a relay say to each other, as JSON Lines. Bytes are in base64. */
+/** What a worker and a relay say to each other. Only `data` has bytes. */
 
 export interface Program {
   command: string[];
@@ -15,14 +15,14 @@ export type ToRelay =
   /** Null closes the program's input. */
   | { type: 'input'; text: string | null }
   | { type: 'stop' }
-  | { type: 'data'; id: number; bytes: string }
+  | { type: 'data'; id: number }
   | { type: 'close'; id: number };
 
 /** The relay runs as the agent does, so nothing that it says is trusted. */
 export const fromRelaySchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('listening'), port: z.int() }),
   z.object({ type: z.literal('open'), id: z.int() }),
-  z.object({ type: z.literal('data'), id: z.int(), bytes: z.string() }),
+  z.object({ type: z.literal('data'), id: z.int(), length: z.int().optional() }),
   z.object({ type: z.literal('close'), id: z.int() }),
   z.object({ type: z.literal('line'), text: z.string() }),
   z.object({ type: z.literal('exit'), exitCode: z.int().nullable(), output: z.string() }),

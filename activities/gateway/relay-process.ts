@@ -1,10 +1,11 @@
 /**
  * The program that runs inside an external agent's sandbox. It starts the agent, and carries the connections to its
- * loopback port over its own standard streams, so the sandbox needs no network. It imports nothing of Proctor's.
+ * loopback port over its own standard streams, so the sandbox needs no network. It can import no package.
  */
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
 import type { FromRelay, Program, ToRelay } from './relay-frames.ts';
+import { FrameReader, framed } from './relay-framing.ts';
 
 const outputKept = 16 * 1024;
 const longestLine = 4 * 1024 * 1024;
@@ -13,17 +14,16 @@ const graceMs = 2000;
 const sockets = new Map<number, Socket>();
 let agent: ChildProcessWithoutNullStreams | undefined;
 let connections = 0;
-let unfinished = '';
 
-function send(frame: FromRelay): void {
-  process.stdout.write(`${JSON.stringify(frame)}\n`);
+function send(frame: FromRelay, bytes?: Buffer): void {
+  process.stdout.write(framed(frame, bytes));
 }
 
 function carry(socket: Socket): void {
   const id = ++connections;
   sockets.set(id, socket.setNoDelay());
   send({ type: 'open', id });
-  socket.on('data', (bytes) => send({ type: 'data', id, bytes: bytes.toString('base64') }));
+  socket.on('data', (bytes) => send({ type: 'data', id }, bytes));
   socket.on('error', () => socket.destroy());
   socket.on('close', () => sockets.delete(id) && send({ type: 'close', id }));
 }
@@ -81,9 +81,9 @@ function signal(name: NodeJS.Signals): void {
   }
 }
 
-function obey(frame: ToRelay): void {
+function obey(frame: ToRelay, bytes: Buffer): void {
   if (frame.type === 'spawn') start(frame);
-  else if (frame.type === 'data') sockets.get(frame.id)?.write(Buffer.from(frame.bytes, 'base64'));
+  else if (frame.type === 'data') sockets.get(frame.id)?.write(bytes);
   else if (frame.type === 'close') sockets.get(frame.id)?.end();
   else if (frame.type === 'stop') {
     signal('SIGTERM');
@@ -99,12 +99,8 @@ function abandon(): never {
 }
 
 process.stdout.on('error', abandon);
-// `readline` would also end a line at U+2028, which JSON leaves as it is.
-process.stdin.setEncoding('utf8').on('data', (text: string) => {
-  const lines = (unfinished + text).split('\n');
-  unfinished = lines.pop() ?? '';
-  for (const line of lines) obey(JSON.parse(line));
-});
+const reader = new FrameReader<ToRelay>(JSON.parse, obey);
+process.stdin.on('data', (chunk: Buffer) => reader.feed(chunk));
 process.stdin.on('end', abandon).on('error', abandon);
 const server = createServer(carry).listen(0, '127.0.0.1', () =>
   send({ type: 'listening', port: (server.address() as AddressInfo).port }),

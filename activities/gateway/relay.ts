@@ -16,11 +16,12 @@ import {
 import { quote } from '../sandbox/byte-strings.ts';
 import { endOf } from '../sandbox/docker-streams.ts';
 import { type FromRelay, fromRelaySchema, type ToRelay } from './relay-frames.ts';
+import { FrameReader, framed } from './relay-framing.ts';
 
 const startMs = 60_000;
 /** A sandbox that is being removed looks alive for a moment. */
 const settleMs = 1000;
-const longestFrame = 16 * 1024 * 1024;
+const longestLine = 16 * 1024 * 1024;
 const outputKept = 16 * 1024;
 
 interface RelayEvents {
@@ -36,14 +37,20 @@ export class Relay extends EventEmitter<RelayEvents> {
   readonly #frames = new EventEmitter<{ listening: [port: number]; exit: [exit: Exit] }>();
   readonly #sockets = new Map<number, Duplex>();
   readonly #shell: Shell;
-  #partial = '';
   #errors = '';
   #isLetGo = false;
 
   private constructor(shell: Shell, backend: Backend, name: string) {
     super();
     this.#shell = shell;
-    shell.stdout.setEncoding('utf8').on('data', (text: string) => this.#hear(text));
+    const reader = new FrameReader(
+      (line) => fromRelaySchema.safeParse(parseJson(line)).data,
+      (frame, bytes) => this.#take(frame, bytes),
+    );
+    shell.stdout.on('data', (chunk: Buffer) => {
+      reader.feed(chunk);
+      if (reader.held > longestLine) shell.close();
+    });
     shell.stderr.setEncoding('utf8').on('data', (text: string) => {
       this.#errors = endOf(this.#errors + text, 1000);
     });
@@ -74,11 +81,11 @@ export class Relay extends EventEmitter<RelayEvents> {
     }
   }
 
-  send(frame: ToRelay): void {
+  send(frame: ToRelay, bytes?: Buffer): void {
     const { stdin } = this.#shell;
     // A relay that has stopped reading would fill the worker's memory.
     if (stdin.writableLength > limits.gatewayHeldBytes) this.#shell.close();
-    else if (stdin.writable) stdin.write(`${JSON.stringify(frame)}\n`);
+    else if (stdin.writable) stdin.write(framed(frame, bytes));
   }
 
   /** The relay then kills the agent, if that still runs. */
@@ -88,18 +95,7 @@ export class Relay extends EventEmitter<RelayEvents> {
     for (const socket of this.#sockets.values()) socket.destroy();
   }
 
-  #hear(text: string): void {
-    const lines = text.split('\n');
-    lines[0] = this.#partial + lines[0];
-    this.#partial = lines.pop() ?? '';
-    if (this.#partial.length > longestFrame) this.#shell.close();
-    for (const line of lines) {
-      const { data: frame } = fromRelaySchema.safeParse(parseJson(line));
-      if (frame) this.#take(frame);
-    }
-  }
-
-  #take(frame: FromRelay): void {
+  #take(frame: FromRelay, bytes: Buffer): void {
     if (frame.type === 'listening') this.#frames.emit('listening', frame.port);
     else if (frame.type === 'exit')
       this.#frames.emit('exit', { exitCode: frame.exitCode, output: endOf(frame.output, outputKept) });
@@ -110,7 +106,7 @@ export class Relay extends EventEmitter<RelayEvents> {
       // One stream carries every connection, so none can be told to wait.
       const unread = [...this.#sockets.values()].reduce((sum, { readableLength }) => sum + readableLength, 0);
       if (frame.type === 'close' || unread > limits.gatewayHeldBytes) socket?.destroy();
-      else socket?.push(Buffer.from(frame.bytes, 'base64'));
+      else socket?.push(bytes);
     }
   }
 
@@ -122,7 +118,7 @@ export class Relay extends EventEmitter<RelayEvents> {
     const socket: Duplex = new Duplex({
       read: () => {},
       writev: (chunks, done) => {
-        this.send({ type: 'data', id, bytes: Buffer.concat(chunks.map(({ chunk }) => chunk)).toString('base64') });
+        this.send({ type: 'data', id }, Buffer.concat(chunks.map(({ chunk }) => chunk)));
         done();
       },
       final: (done) => {

@@ -1,6 +1,6 @@
 import { timingSafeEqual } from 'node:crypto';
+import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
-import { hashOf } from '../../core/fingerprint.ts';
 import { AgentRequest } from '../../core/gateway/request.ts';
 import { gatewayWires } from '../../core/gateway/wires.ts';
 import { isObject, parseJson } from '../../core/json.ts';
@@ -85,17 +85,19 @@ const unreadable = {
 async function readBody(incoming: IncomingMessage, hold: Hold): Promise<Buffer | 'large' | 'crowded'> {
   const chunks: Buffer[] = [];
   let [bytes, hasRoom] = [0, hold(leastBytes)];
-  for await (const chunk of incoming) {
+  incoming.on('data', (chunk: Buffer) => {
     bytes += chunk.length;
     hasRoom &&= bytes <= limits.gatewayRequestBytes && hold(chunk.length);
     if (hasRoom) chunks.push(chunk);
-  }
+  });
+  await once(incoming, 'end');
   if (hasRoom) return Buffer.concat(chunks);
   return bytes > limits.gatewayRequestBytes ? 'large' : 'crowded';
 }
 
 function isSame(offered: string | undefined, token: string): boolean {
-  return timingSafeEqual(Buffer.from(hashOf(offered)), Buffer.from(hashOf(token)));
+  const [theirs, ours] = [Buffer.from(offered ?? ''), Buffer.from(token)];
+  return theirs.length === ours.length && timingSafeEqual(theirs, ours);
 }
 
 export function sendJson(response: ServerResponse, status: number, body: object): void {

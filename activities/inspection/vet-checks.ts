@@ -3,6 +3,7 @@ import type { Matcher } from '../../core/checks/detect.ts';
 import { languagesOf, type PatternEntry } from '../../core/checks/pattern.ts';
 import { InputError } from '../../core/errors.ts';
 import { globMatcher } from '../../core/globs.ts';
+import { parseSplits } from '../../core/induction/examples.ts';
 import { languageSchema } from '../../core/matching/file-types.ts';
 import { isSyntax } from '../../core/matching/pattern.ts';
 import { quote } from '../../core/parse.ts';
@@ -13,7 +14,7 @@ const processorSeconds = 10;
 
 type Doubt = (ask: Ask) => Promise<string | null>;
 
-/** Refuses what a table's schema cannot see: a syntax pattern, schema or contract that is wrong, or a path that is ignored. */
+/** Refuses what a table's schema cannot see: a syntax pattern, schema, contract or example that is wrong, or a path that is ignored. */
 export async function vetChecks(
   { checks, ignore }: Pick<Task, 'checks' | 'ignore'>,
   source: string,
@@ -21,6 +22,11 @@ export async function vetChecks(
 ): Promise<void> {
   const isIgnored = globMatcher(ignore);
   for (const check of checks) {
+    if (check.kind === 'induction')
+      parseSplits(
+        readHidden(`tests/${check.examples}`),
+        `${source}: check ${quote(check.id)}: tests/${check.examples}`,
+      );
     const ignored = globsOf(check).find(isIgnored);
     if (ignored === undefined) continue;
     throw new InputError(

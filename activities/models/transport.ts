@@ -29,7 +29,7 @@ const dispatchers = new Map<string, Dispatcher>();
 /** Sends one POST. Redirects are not followed, so the key goes nowhere else. */
 export function send(
   url: URL,
-  headers: Headers,
+  headers: Record<string, string>,
   body: string,
   signal: AbortSignal,
   { keepsConnection = false } = {},

@@ -3,6 +3,7 @@ import type { CheckDefinition, CheckOf } from '../../core/checks/check-definitio
 import type { Claim, TriedClaim } from '../../core/findings/claim.ts';
 import type { FixFacts } from '../../core/findings/judge-fix.ts';
 import { hashOf } from '../../core/fingerprint.ts';
+import type { CheckedCandidate, JudgedProposal } from '../../core/induction/candidates.ts';
 import { formatBytes, limits } from '../../core/limits.ts';
 import type { HttpExchange } from '../../core/stack/outcome.ts';
 import { type Job, type JobResult, outputText } from '../sandbox/job.ts';
@@ -26,6 +27,8 @@ export interface Verdict {
   exchanges?: HttpExchange[];
   fix?: FixFacts;
   claims?: TriedClaim[];
+  candidates?: CheckedCandidate[];
+  proposals?: JudgedProposal[];
 }
 
 /** A check kind is one function of this shape, in one file of `kinds/`. */
@@ -46,6 +49,10 @@ export interface Occasion {
   layTests(): Promise<void>;
   claims(): Claim[];
   account(): Promise<Account>;
+  /** A file of tests/, read on the worker. */
+  hiddenText(path: string): Promise<string>;
+  /** How many candidates the run was to draw. */
+  samples: number;
 }
 
 /** The grading sandbox, as one check sees it. */

@@ -33,7 +33,7 @@ export class Past {
     return this.changedBy(this.snapshots.graded);
   }
 
-  /** Each text file that the graded work added or changed, as far as the limits on reading allow. */
+  /** Each text file that the graded work added, changed or deleted, as far as the limits on reading allow. */
   async changedTexts(): Promise<{ path: string; before: string; after: string }[]> {
     const [start, graded] = [
       await this.store.readTree(this.snapshots.first),
@@ -43,14 +43,15 @@ export class Past {
       entry?.kind === 'file' && entry.size <= readingLimits.fileBytes;
     const files = (await this.changed()).flatMap((path) => {
       const [before, after] = [start.get(toBytes(path)), graded.get(toBytes(path))];
-      return isReadable(after) ? { path, versions: isReadable(before) ? [after, before] : [after] } : [];
+      const isSearched = isReadable(after) || (isReadable(before) && !after);
+      return isSearched ? { path, versions: [before, after].map((entry) => (isReadable(entry) ? entry : null)) } : [];
     });
-    const versions = files.flatMap((file) => file.versions);
+    const versions = files.flatMap((file) => file.versions).filter((version) => version !== null);
     requireReadable(versions);
     const contents = await this.store.readBlobs(versions.map(({ blob }) => blob));
     return files.flatMap(({ path, versions }) => {
-      const [after = '', before = ''] = contents.splice(0, versions.length).map(String);
-      return after.includes('\0') ? [] : { path, before, after };
+      const [before = '', after = ''] = versions.map((version) => (version ? String(contents.shift()) : ''));
+      return (after || before).includes('\0') ? [] : { path, before, after };
     });
   }
 

@@ -15,6 +15,7 @@ import type { StepContext } from '../context.ts';
 import type { OpenSandbox } from '../open-sandbox.ts';
 import { mayWork } from '../places.ts';
 import { withSandbox } from '../run-sandboxes.ts';
+import { contentAt } from '../sandbox/paths.ts';
 import { outputText, SandboxBrokenError } from '../sandbox/sandbox.ts';
 import { accountOf } from './account.ts';
 import { collectArtifacts, placeArtifacts } from './artifacts.ts';
@@ -62,27 +63,10 @@ export async function runCheck(context: StepContext, { check: id, snapshot }: Ch
       { check: recordFor(check, 'FAIL', `the sandbox died under this check: ${died.message}`), output: '' },
       died,
     );
-  const {
-    status,
-    detail,
-    share,
-    reason,
-    tests,
-    evidence,
-    build,
-    output = '',
-    cases,
-    rewards,
-    fix,
-    claims,
-    flags = [],
-  } = survival.value;
+  const { status, detail, share, reason, tests, evidence, build, output = '', flags = [], ...facts } = survival.value;
   const found = { ...recordFor(check, status, detail, share), reason, tests, evidence, build };
   const flagged: NewEvent[] = flags.length > 0 && !snapshot ? [{ type: 'flagged', flags }] : [];
-  return record(
-    { check: found, output: clip(output, limits.outputKeptBytes), cases, rewards, fix, claims },
-    ...flagged,
-  );
+  return record({ check: found, output: clip(output, limits.outputKeptBytes), ...facts }, ...flagged);
 }
 
 /** A check may use what an earlier one built, so a sandbox that replaces a lost one first repeats those that passed. */
@@ -121,6 +105,8 @@ async function gradeIn(
     layTests: () => layTests(context, open, check, job),
     account: () => accountOf(context),
     claims: () => claimsOf(run.events, run.workdir),
+    hiddenText: async (path) => new TextDecoder().decode(contentAt(`tests/${path}`, await run.taskFiles())),
+    samples: run.definition.spec.samples ?? 0,
   };
   const grader = new Grader(open.sandbox, await submissionOf(run, snapshot), job, signal, occasion);
   if (!(await grader.hasStarted('ready'))) {
@@ -139,7 +125,9 @@ async function layTests(
 ): Promise<void> {
   const { mode, tests } = verifierOf(run.task, check.step);
   const files = await run.taskFiles();
-  const hidden = tests.flatMap((folder) => subtree(files, folder));
+  // Candidates are run in this sandbox, so the outputs that they are to match stay on the worker.
+  const withheld = run.task.checks.flatMap((each) => (each.kind === 'induction' ? each.examples : []));
+  const hidden = tests.flatMap((folder) => subtree(files, folder)).filter(({ path }) => !withheld.includes(path));
   if (mode === 'fresh') return installHiddenFiles(held.owner, run.task, hidden);
 
   const ofTests = tests.length > 0 ? 'rm -rf /tests' : '{ chmod +x /tests/test.sh || true; }';

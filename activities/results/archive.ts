@@ -5,7 +5,8 @@ import { extract, pack } from 'tar-stream';
 import { InputError, messageOf } from '../../core/errors.ts';
 import { isInnerPath, type TreeEntry } from '../../core/file-tree.ts';
 import { quote } from '../../core/parse.ts';
-import { countResultFiles, type ResultFolder } from '../../core/results/format.ts';
+import { countResultFiles } from '../../core/results/files.ts';
+import type { ResultFolder } from '../../core/results/format.ts';
 import { isSystemLitter } from '../tasks/litter.ts';
 
 const types = { file: 'file', folder: 'directory', link: 'symlink' } as const;

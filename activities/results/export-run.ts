@@ -1,11 +1,13 @@
 import { ConflictError } from '../../core/errors.ts';
 import { quote } from '../../core/parse.ts';
-import { countResultFiles, movedDefinitionOf, type ResultFolder, resultFiles } from '../../core/results/format.ts';
+import { countResultFiles, resultFiles } from '../../core/results/files.ts';
+import { movedDefinitionOf, type ResultFolder } from '../../core/results/format.ts';
 import { snapshotsNamedBy } from '../../core/results/schemas.ts';
 import { mask, maskLog, refuseSecret, unmaskableOf } from '../../core/results/secrets.ts';
 import { writeResult } from '../../core/results/write-result.ts';
 import { readBlobs } from '../../db/blobs.ts';
 import { getFolder } from '../../db/folders.ts';
+import { requireSnapshots } from '../../db/pruning.ts';
 import { RunLog } from '../../db/run-log.ts';
 import { getRun } from '../../db/runs.ts';
 import { getTask } from '../../db/tasks.ts';
@@ -19,6 +21,7 @@ export async function exportRun(context: ResultsContext, id: string, notSecret: 
   const { db, snapshotsFolder } = context;
   const { definition: stored, status } = await getRun(db, id);
   if (!status.outcome) throw new ConflictError(`run ${id} has not ended; wait for it with: proctor show ${id} --wait`);
+  await requireSnapshots(db, id);
   const definition = movedDefinitionOf(stored);
   const task = await getTask(db, definition.task.digest);
   const taskFiles = await getFolder(db, task.digest);

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { ConflictError, InputError } from '../../core/errors.ts';
-import { type Imported, identityOf, isSameRun, movedDefinitionOf, resultFiles } from '../../core/results/format.ts';
+import { resultFiles } from '../../core/results/files.ts';
+import { type Imported, identityOf, isSameRun, movedDefinitionOf } from '../../core/results/format.ts';
 import { readResult } from '../../core/results/read-result.ts';
 import { snapshotsNamedBy } from '../../core/results/schemas.ts';
 import { maskLog } from '../../core/results/secrets.ts';

@@ -1,20 +1,20 @@
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import { InputError } from '../../core/errors.ts';
-import { countResultFiles, type ResultFolder, resultFiles } from '../../core/results/format.ts';
+import { countResultFiles, isResultArchive, isTelltale, resultFiles } from '../../core/results/files.ts';
+import type { ResultFolder } from '../../core/results/format.ts';
 import { runIdSchema } from '../../core/results/schemas.ts';
 import { isSystemLitter } from '../tasks/litter.ts';
 import { packResult } from './archive.ts';
 
 const deepest = 4;
-const telltales: string[] = [resultFiles.start, resultFiles.snapshots];
 
 /** The runs at or below a path. What looks like a run but is broken is among them, so that it gets reported. */
 export async function findResults(path: string, depth = 0): Promise<string[]> {
   const entries = await readdir(path, { withFileTypes: true }).catch(() => null);
   if (!entries) return [path];
   const isNamedAsRun = runIdSchema.safeParse(basename(resolve(path))).success;
-  if (entries.some(({ name }) => telltales.includes(name))) return [path];
+  if (entries.some(({ name }) => isTelltale(name))) return [path];
 
   const found: string[] = [];
   for (const entry of depth < deepest ? entries : []) {
@@ -25,7 +25,7 @@ export async function findResults(path: string, depth = 0): Promise<string[]> {
       ? (await stat(inner).catch(() => null))?.isDirectory()
       : entry.isDirectory();
     if (isFolder) found.push(...(await findResults(inner, depth + 1)));
-    else if (/^run-.*\.tar\.gz$/.test(name)) found.push(inner);
+    else if (isResultArchive(name)) found.push(inner);
   }
   return found.length === 0 && isNamedAsRun ? [path] : found.sort();
 }

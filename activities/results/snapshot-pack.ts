@@ -3,7 +3,7 @@ import { readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf, UnavailableError } from '../../core/errors.ts';
 import { quote } from '../../core/parse.ts';
-import { resultFiles } from '../../core/results/format.ts';
+import { resultFiles } from '../../core/results/files.ts';
 import { damaged } from '../../core/results/read-result.ts';
 import { refuseSecret, type Secret } from '../../core/results/secrets.ts';
 import { git, startGit } from '../snapshots/git.ts';

@@ -3,7 +3,8 @@ import { existsSync } from 'node:fs';
 import { chmod, link, mkdir, mkdtemp, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { ConflictError } from '../../core/errors.ts';
-import { isSameRun, type ResultFolder, resultFiles } from '../../core/results/format.ts';
+import { resultFiles } from '../../core/results/files.ts';
+import { isSameRun, type ResultFolder } from '../../core/results/format.ts';
 import { readManifest } from '../../core/results/read-result.ts';
 
 const decode = (content?: Buffer): string => new TextDecoder().decode(content);

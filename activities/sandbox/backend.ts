@@ -118,6 +118,12 @@ export interface Shell {
   close(): void;
 }
 
+export interface OthersSandbox {
+  worker: string;
+  runId: string;
+  remove(): Promise<void>;
+}
+
 /** A way to isolate processes. Sandboxes outlive the worker. An engine that does not answer is an `UnavailableError`. */
 export interface Backend {
   readonly name: 'docker' | 'bubblewrap';
@@ -132,9 +138,13 @@ export interface Backend {
   /** Stops the sandbox, keeps its files as an image under a hexadecimal key, and removes it. */
   save(name: string, key: string): Promise<Image>;
   findSaved(key: string): Promise<Image | null>;
+  /** Takes the name of one that was built or saved. Says whether it went, which it does not while it is in use. */
+  removeImage(name: string): Promise<boolean>;
   enforcesLimits(): Promise<boolean>;
   /** All that its sandboxes share. */
   memoryMb(): Promise<number>;
+  /** Where their files are kept, on the machine that runs them. */
+  storageFolder(): Promise<string>;
   /** Replaces any sandbox of the same name. */
   create(spec: SandboxSpec): Promise<void>;
   /** The default user is the one that the sandbox was created for. */
@@ -151,8 +161,10 @@ export interface Backend {
   isAlive(name: string): Promise<boolean>;
   /** Ends every process in the sandbox. Removing one that is already gone does nothing. */
   remove(name: string): Promise<void>;
-  /** This installation's sandboxes, running or not. */
+  /** This worker's sandboxes, running or not. */
   list(): Promise<{ name: string; runId: string }[]>;
+  /** Those of the installation's other workers, as far as they can be reached from here. */
+  listOthers(): Promise<OthersSandbox[]>;
 }
 
 /** Sandbox names and job ids become file names and shell words. */

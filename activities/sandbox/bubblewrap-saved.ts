@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { chmod, mkdir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -37,5 +38,13 @@ export class SavedRoots {
     await rename(root, join(this.folder, id)).catch((error) => {
       if (!this.find(id)) throw error;
     });
+  }
+
+  /** It loses its name first, so that no sandbox is made from half of it. Any that a crash left so goes with it. */
+  async remove(id: string, signal: AbortSignal): Promise<void> {
+    const bin = join(this.folder, 'removed');
+    await mkdir(bin, { recursive: true });
+    await rename(this.pathOf(id), join(bin, randomUUID()));
+    await hostCommand('sh', ['-c', 'chmod -R u+rwx "$1" && rm -rf "$1"', 'sh', bin], signal);
   }
 }

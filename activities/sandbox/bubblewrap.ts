@@ -103,6 +103,11 @@ class BubblewrapBackend implements Backend {
     return this.#saved.find(SavedRoots.idOf(key));
   }
 
+  async removeImage(name: string): Promise<boolean> {
+    await attempt(`remove the saved sandbox ${name}`, (signal) => this.#saved.remove(name, signal), copyDeadlineMs);
+    return true;
+  }
+
   async memoryMb(): Promise<number> {
     return totalmem() / 2 ** 20;
   }
@@ -192,6 +197,15 @@ class BubblewrapBackend implements Backend {
     return Promise.all(
       names.map(async (name) => ({ name, runId: (await this.#folderOf(name).readRecord())?.runId ?? '' })),
     );
+  }
+
+  async storageFolder(): Promise<string> {
+    return this.#options.folder;
+  }
+
+  /** Each worker's are in its own data folder. */
+  async listOthers(): Promise<never[]> {
+    return [];
   }
 
   async #examinedHost(): Promise<Host> {

@@ -9,7 +9,7 @@ export const longDeadlineMs = 30 * 60_000;
 /** On every image that Proctor builds or saves. */
 export const imageLabel = 'proctor.image';
 export const fullDisk = /no space left on device|disk quota exceeded/i;
-const makeRoom = `; its disk is full, and "docker image prune --all --filter label=${imageLabel}" removes the images that Proctor made`;
+const makeRoom = '; its disk is full, and "proctor prune" removes the old images that Proctor made';
 
 /** A call that the engine did not answer, or refused with the HTTP `status`. */
 export class EngineError extends UnavailableError {

@@ -4,6 +4,7 @@ import { guestsFolder, idlingInit, memoryMounts, stateFolder } from './shell-scr
 
 export const labels = {
   installation: 'proctor.installation',
+  worker: 'proctor.worker',
   name: 'proctor.sandbox',
   runId: 'proctor.run',
   user: 'proctor.user',

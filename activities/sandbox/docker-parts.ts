@@ -6,7 +6,13 @@ import { Container } from './docker-container.ts';
 import { type Engine, imageLabel, nullOn } from './docker-engine.ts';
 import { labels, sharedNetwork } from './docker-options.ts';
 
-type Labelled = Pick<SandboxSpec, 'name' | 'runId'>;
+/** Workers may share an engine. One that was taken for dead must not be able to touch what another has made since. */
+export interface Owner {
+  installation: string;
+  worker: string;
+}
+
+type Labelled = Pick<SandboxSpec, 'name' | 'runId'> & Pick<Owner, 'worker'>;
 
 /**
  * Without an address on the bridge, the host's own ports are out of reach too. A stack's way out carries nothing
@@ -23,32 +29,32 @@ export class Parts {
   readonly main: Container;
   /** The network through which a stack reaches the outside. */
   readonly wayOut: string;
-  readonly #installation: string;
+  readonly #owner: Owner;
   readonly #name: string;
 
-  constructor(engine: Engine, installation: string, name: string) {
+  constructor(engine: Engine, owner: Owner, name: string) {
     assertPlainName(name);
     this.engine = engine;
-    this.#installation = installation;
+    this.#owner = owner;
     this.#name = name;
-    this.main = new Container(engine, `proctor-${installation}-${name}`, `sandbox ${name}`);
+    this.main = new Container(engine, `proctor-${owner.worker}-${name}`, `sandbox ${name}`);
     this.wayOut = this.nameOf('_outside');
   }
 
-  /** Every sandbox of which any part is left. */
+  /** Every sandbox of the installation's of which any part is left. */
   static async list(engine: Engine, installation: string): Promise<Labelled[]> {
     const wanted = { [labels.installation]: installation };
     const [{ containers, networks, volumes }, images] = await Promise.all([
       find(engine, wanted),
       findImages(engine, wanted),
     ]);
-    const runs = new Map(
-      [...containers, ...networks, ...volumes, ...images].map(({ Labels }) => [
-        Labels?.[labels.name],
-        Labels?.[labels.runId],
-      ]),
-    );
-    return [...runs].map(([name = '', runId = '']) => ({ name, runId }));
+    const all = [...containers, ...networks, ...volumes, ...images].map(({ Labels }) => {
+      const [worker = '', name = '', runId = ''] = [labels.worker, labels.name, labels.runId].map(
+        (key) => Labels?.[key],
+      );
+      return [`${worker} ${name}`, { worker, name, runId }] as const;
+    });
+    return [...new Map(all).values()];
   }
 
   /** Parts that are not from a Compose file start with an underscore, which its names cannot. */
@@ -127,7 +133,8 @@ export class Parts {
   }
 
   #identity(): Record<string, string> {
-    return { [labels.installation]: this.#installation, [labels.name]: this.#name };
+    const { installation, worker } = this.#owner;
+    return { [labels.installation]: installation, [labels.worker]: worker, [labels.name]: this.#name };
   }
 }
 

@@ -58,7 +58,7 @@ export function sidecarOptions(service: StackService): Docker.ContainerCreateOpt
 /** The service's health check, with the image's settings for what it leaves out. Undefined if there is none. */
 export function healthOf(service: Service | undefined, image: Health | undefined): Health | undefined {
   const own = service?.healthcheck;
-  const nanoseconds = (ms: number | undefined): number | undefined => ms && ms * 1e6;
+  const nanoseconds = (ms: number | undefined): number | undefined => ms && Math.round(ms * 1e6);
   const Test = own?.test ?? image?.Test;
   if (own?.disable || !Test?.length || Test[0] === 'NONE') return undefined;
   return {

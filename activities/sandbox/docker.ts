@@ -8,6 +8,7 @@ import type {
   Build,
   CommandResult,
   Image,
+  OthersSandbox,
   SandboxSpec,
   ServiceCommand,
   Shell,
@@ -16,18 +17,16 @@ import type {
 } from './backend.ts';
 import { basesOf, buildImage, type Recipe, recipeOf } from './docker-build.ts';
 import { createSandbox } from './docker-create.ts';
-import { Engine } from './docker-engine.ts';
+import { Engine, nullOn } from './docker-engine.ts';
 import { builtImage, findImage, type Progress, pulledImage } from './docker-images.ts';
 import { MountVolumes } from './docker-mounts.ts';
 import { labels } from './docker-options.ts';
-import { Parts } from './docker-parts.ts';
+import { type Owner, Parts } from './docker-parts.ts';
 import { commit, savedName } from './docker-save.ts';
 import { DockerSubmittedStack } from './docker-submitted-stack.ts';
 import { admitGuest } from './docker-users.ts';
 
-export interface DockerOptions {
-  /** Keeps this installation's containers apart from every other's on the engine. */
-  installation: string;
+export interface DockerOptions extends Owner {
   /** Replaces the image that is built from `imagesFolder`. */
   defaultImage: string | null;
   imagesFolder: string;
@@ -118,6 +117,11 @@ class DockerBackend implements Backend {
     return this.findImage(savedName(this.#options.installation, key));
   }
 
+  async removeImage(name: string): Promise<boolean> {
+    const removal = this.#engine.call(`remove the image ${name}`, (docker) => docker.getImage(name).remove());
+    return (await removal.catch(nullOn(404, 409))) !== null;
+  }
+
   async enforcesLimits(): Promise<boolean> {
     const info = await this.#engine.call('describe itself', (docker) => docker.info());
     return Boolean(info.MemoryLimit && info.PidsLimit && info.CpuCfsQuota);
@@ -125,6 +129,10 @@ class DockerBackend implements Backend {
 
   async memoryMb(): Promise<number> {
     return (await this.#engine.call('describe itself', (docker) => docker.info())).MemTotal / 2 ** 20;
+  }
+
+  async storageFolder(): Promise<string> {
+    return (await this.#engine.call('describe itself', (docker) => docker.info())).DockerRootDir;
   }
 
   async create(spec: SandboxSpec): Promise<void> {
@@ -188,12 +196,22 @@ class DockerBackend implements Backend {
     await this.#parts(name).remove();
   }
 
-  list(): Promise<{ name: string; runId: string }[]> {
-    return Parts.list(this.#engine, this.#options.installation);
+  async list(): Promise<{ name: string; runId: string }[]> {
+    const all = await Parts.list(this.#engine, this.#options.installation);
+    return all.flatMap(({ worker, ...sandbox }) => (worker === this.#options.worker ? sandbox : []));
+  }
+
+  async listOthers(): Promise<OthersSandbox[]> {
+    const { installation, worker: own } = this.#options;
+    return (await Parts.list(this.#engine, installation))
+      .filter(({ worker }) => worker !== own)
+      .map(({ worker, name, runId }) => {
+        return { worker, runId, remove: () => new Parts(this.#engine, { installation, worker }, name).remove() };
+      });
   }
 
   #parts(name: string): Parts {
-    return new Parts(this.#engine, this.#options.installation, name);
+    return new Parts(this.#engine, this.#options, name);
   }
 
   /** Callers share a pull or a build while it lasts. Later ones ask the engine, where an image may have been removed. */

@@ -11,6 +11,8 @@ import { quote } from '../../core/parse.ts';
 import type { Backend, Image } from './backend.ts';
 import { ancestorsOf, contentAt, isWithin } from './paths.ts';
 
+export type ImageSource = Pick<Backend, 'name' | 'buildImage' | 'prepareImage'>;
+
 export interface StackRequest {
   compose: Compose;
   /** The folder that holds the Compose file. */
@@ -45,7 +47,7 @@ export interface PreparedStack {
 export const addedDockerfile = '.proctor.Dockerfile';
 
 /** Gives a Compose file its variables, and builds or pulls its images. */
-export async function prepareStack(backend: Backend, request: StackRequest): Promise<PreparedStack> {
+export async function prepareStack(backend: ImageSource, request: StackRequest): Promise<PreparedStack> {
   const { compose, files, seconds } = request;
   if (backend.name !== 'docker')
     throw new InputError(`${compose.source}: ${backend.name} runs no services; use Docker`);
@@ -79,7 +81,7 @@ export async function prepareStack(backend: Backend, request: StackRequest): Pro
 }
 
 async function imageOf(
-  backend: Backend,
+  backend: ImageSource,
   name: string,
   project: Project,
   request: Pick<StackRequest, 'files' | 'seconds'> & { lookup: Lookup },

@@ -1,5 +1,6 @@
 import { groupBy } from '../../core/comparison/group-by.ts';
 import { analysisOf, observationsOf } from '../../core/experiments/analysis.ts';
+import { isLastRound } from '../../core/experiments/rounds.ts';
 import type { ExperimentRecord } from '../../core/experiments/status.ts';
 import { type Circumstances, changesBetween } from '../../core/schedules/changes.ts';
 import type { Night, Since } from '../../core/schedules/night.ts';
@@ -33,7 +34,8 @@ export async function compareWithEarlier(
 
 async function readSide(db: Database, experiment: ExperimentRecord, metric: string): Promise<Measured & Circumstances> {
   const { id, design } = experiment;
-  const observations = observationsOf(experiment, await listCells(db, experiment), metric);
+  const cells = (await listCells(db, experiment)).filter((cell) => isLastRound(design, cell));
+  const observations = observationsOf(experiment, cells, metric);
   const scored = observations.flatMap(({ standing, run }) => (standing === 'scored' && run) || []);
   const runs = scored.length > 0 ? await new RunSets(db).attempts({ runs: scored }) : [];
   const byArm = [...groupBy(runs, (run) => run.experiment?.arm ?? '')];

@@ -37,7 +37,7 @@ export async function sendAlerts({ db, sealer }: Dependencies, { nightId }: Nigh
 /** Only a status or a code is kept, since an error's message or an answer's body may quote the URL. */
 async function deliver(url: string, payload: object): Promise<DeliveryFailure | null> {
   const signal = AbortSignal.timeout(answerSeconds * 1000);
-  const headers = new Headers({ 'content-type': 'application/json' });
+  const headers = { 'content-type': 'application/json' };
   try {
     return failureOfStatus((await post(new URL(url), headers, JSON.stringify(payload), signal)).status);
   } catch (error) {

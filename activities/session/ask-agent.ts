@@ -28,6 +28,10 @@ export async function askAgent(context: StepContext, { session, turn }: TurnRef)
   return done('continue');
 }
 
+export function reachedTurn({ run }: StepContext, { session, turn }: TurnRef): number {
+  return Math.max(turn, sessionOf(run.events, session).turns.length);
+}
+
 export function compactionKey(session: string, turn: number): string {
   return `${session}/${turn}/compaction`;
 }

@@ -77,6 +77,12 @@ export class SnapshotStore {
     return (await gitHead(this.#folder, ['diff-tree', ...options, checked(from), checked(to)], maxBytes)).toString();
   }
 
+  /** The start of a patch that has no binary data. With `path`, it is of that file only. */
+  async patchHead(from: string, to: string, maxBytes: number, path?: string): Promise<Buffer> {
+    const options = ['-r', '--patch', '--no-renames', `--relative=${ordinaryFolder}`];
+    return gitHead(this.#folder, ['diff-tree', ...options, checked(from), checked(to), ...only(path)], maxBytes);
+  }
+
   /** The ordinary files that differ. A binary one has no lines. */
   async countLines(from: string, to: string): Promise<{ path: string; added: number; removed: number }[]> {
     const options = ['-r', '-z', '--numstat', '--no-renames', `--relative=${ordinaryFolder}`];
@@ -90,8 +96,7 @@ export class SnapshotStore {
 
   /** A snapshot and those before it, oldest first. With `path`, only those in which that file changed. */
   async ancestry(snapshot: string, path?: string): Promise<string[]> {
-    const only = path === undefined ? [] : [`:(literal)${ordinaryFolder}${path}`];
-    const listing = await git(this.#folder, ['rev-list', '--reverse', checked(snapshot), '--', ...only]);
+    const listing = await git(this.#folder, ['rev-list', '--reverse', checked(snapshot), ...only(path)]);
     return listing.toString().match(/\w+/g) ?? [];
   }
 
@@ -173,6 +178,10 @@ export class SnapshotStore {
   #assertOpen(): void {
     if (this.#closed) throw new Error('the snapshot store was closed');
   }
+}
+
+function only(path: string | undefined): string[] {
+  return path === undefined ? ['--'] : ['--', `:(literal)${ordinaryFolder}${path}`];
 }
 
 function checked(snapshot: string): string {

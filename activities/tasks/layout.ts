@@ -47,12 +47,16 @@ export function checkLayout(tree: TaskTree, settings: TaskSettings, source: stri
     if (script) expectScript(script, 'it writes the reward, unless task.toml declares other [[proctor.checks]]');
   }
   for (const check of settings.checks) {
-    const named = [('scenario' in check && check.scenario) || [], 'contract' in check ? check.contract : []].flat();
+    const named = [
+      ('scenario' in check && check.scenario) || [],
+      'contract' in check ? check.contract : [],
+      'examples' in check ? check.examples : [],
+    ].flat();
     for (const path of named) expectScript(`tests/${path}`, `check ${quote(check.id)} names it`);
   }
   for (const { id, kind } of settings.checks) {
     if (kind === 'fix') expectScript(scriptPath, 'it is to exit 0 only while the defect is there');
-    if ((kind === 'fix' || kind === 'findings') && settings.verifier.mode !== 'fresh')
+    if (['fix', 'findings', 'induction', 'proposals'].includes(kind) && settings.verifier.mode !== 'fresh')
       refuse(
         'task.toml',
         `check ${quote(id)} needs snapshots, which a ${settings.verifier.mode} verifier does not get`,

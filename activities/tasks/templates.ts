@@ -6,7 +6,7 @@ import type { TreeEntry } from '../../core/file-tree.ts';
 const templates = join(createRequire(import.meta.url).resolve('proctor/package.json'), '../fixtures/templates');
 
 /** The files of a folder in `fixtures/templates/`. An install may drop modes, so a script is known by its first line. */
-export async function readTemplate(name: 'new-task' | 'reporting'): Promise<TreeEntry[]> {
+export async function readTemplate(name: 'new-task' | 'reporting' | 'checkers'): Promise<TreeEntry[]> {
   const folder = join(templates, name);
   const entries = await readdir(folder, { recursive: true, withFileTypes: true });
   const paths = entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));

@@ -5,6 +5,7 @@ import type { ExperimentReport } from '../../core/experiments/report.ts';
 import type { ExperimentSpecInput, Extension, Retry } from '../../core/experiments/spec.ts';
 import type { Page } from '../shapes.ts';
 import type { Http, Query } from './http.ts';
+import type { AnswerBody } from './transport.ts';
 
 /** Wherever it takes an id, it also takes a name, for the newest experiment that has it. */
 export class ExperimentsClient {
@@ -34,6 +35,11 @@ export class ExperimentsClient {
 
   report(id: string, query: Reading = {}): Promise<ExperimentReport> {
     return this.http.json('GET', ['experiments', id, 'report'], { query });
+  }
+
+  /** JSON Lines. */
+  groups(id: string, query: Query = {}): Promise<AnswerBody> {
+    return this.http.send('GET', ['experiments', id, 'groups'], { query });
   }
 
   control(id: string, command: 'pause' | 'resume' | 'cancel'): Promise<Experiment> {

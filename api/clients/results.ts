@@ -6,12 +6,10 @@ export class ResultsClient {
 
   /** `notSecret` names host variables and providers, with commas between them. */
   async export(id: string, notSecret?: string): Promise<Buffer> {
-    const body = await this.http.send('GET', ['runs', id, 'export'], { query: { public: notSecret } });
-    const bytes = await body.arrayBuffer().catch((cause) => Promise.reject(this.http.unreachable(cause)));
-    return Buffer.from(bytes);
+    return Buffer.from(await this.http.bytes(['runs', id, 'export'], { public: notSecret }));
   }
 
-  import(archive: Buffer): Promise<Imported> {
+  import(archive: Uint8Array): Promise<Imported> {
     return this.http.json('POST', ['runs', 'import'], { body: archive });
   }
 }

@@ -26,6 +26,7 @@ export const comparisonRoutes: Routes = async (app, { services }) => {
   app.post(
     '/comparisons',
     {
+      config: { readOnly: true },
       schema: {
         tags,
         summary: 'Compare two sets of runs',

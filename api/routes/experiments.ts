@@ -1,5 +1,7 @@
+import { Readable } from 'node:stream';
 import { z } from 'zod';
 import { standingSchema } from '../../core/analysis/observation.ts';
+import { digestsIn } from '../../core/experiments/design.ts';
 import { type Experiment, experimentSchema, showCells, shownCellSchema } from '../../core/experiments/experiment.ts';
 import { previewOf, previewSchema } from '../../core/experiments/preview.ts';
 import { readingSchema } from '../../core/experiments/reading.ts';
@@ -9,6 +11,7 @@ import { experimentStateSchema } from '../../core/experiments/status.ts';
 import { renderReport } from '../../core/render/render-report.ts';
 import { listCells } from '../../db/cells.ts';
 import { getExperiment, listExperiments } from '../../db/experiments.ts';
+import { exportGroups, groupsQuerySchema } from '../export-groups.ts';
 import { planExperiment } from '../plan-experiment.ts';
 import { readExperiment, reportExperiment } from '../read-experiment.ts';
 import { numbersFromText, pageOf, pageQuery, pageSchema } from '../shapes.ts';
@@ -19,6 +22,7 @@ const tags = ['experiments'];
 
 const mediaTypes = {
   markdown: 'text/markdown; charset=utf-8',
+  html: 'text/html; charset=utf-8',
   csv: 'text/csv; charset=utf-8',
   jsonl: 'application/jsonl; charset=utf-8',
 };
@@ -103,6 +107,10 @@ export const experimentRoutes: Routes = async (app, { services }) => {
         params,
         querystring: z.strictObject({
           standing: standingSchema.optional(),
+          task: z
+            .union([z.string(), z.array(z.string())])
+            .optional()
+            .describe('Only the runs of this task, by name or digest; may be repeated'),
           ...pageQuery,
           after: z.coerce.number().pipe(z.int32()).optional().describe('The `next` of the page before'),
         }),
@@ -111,8 +119,25 @@ export const experimentRoutes: Routes = async (app, { services }) => {
     },
     async ({ params, query }) => {
       const experiment = await getExperiment(db, params.id);
-      const cells = await listCells(db, experiment, { ...query, limit: query.limit + 1 });
+      const tasks = query.task === undefined ? undefined : digestsIn(experiment.design, [query.task].flat());
+      const cells = await listCells(db, experiment, { ...query, tasks, limit: query.limit + 1 });
       return pageOf(showCells(experiment, cells), query.limit, ({ position }) => String(position));
+    },
+  );
+
+  app.get(
+    '/experiments/:id/groups',
+    {
+      schema: {
+        tags,
+        summary: "Export each scored run's candidates with their rewards and advantages, as JSON Lines",
+        params,
+        querystring: numbersFromText(groupsQuerySchema),
+      },
+    },
+    async ({ params, query }, reply) => {
+      const lines = await exportGroups(db, params.id, query);
+      return reply.type(mediaTypes.jsonl).send(Readable.from(lines));
     },
   );
 
@@ -124,14 +149,16 @@ export const experimentRoutes: Routes = async (app, { services }) => {
         summary: 'Read the verdict, and with `failOn` the gate',
         params,
         querystring: numbersFromText(
-          readingSchema.extend({ format: z.enum(['json', 'markdown', 'csv', 'jsonl']).default('json') }),
+          readingSchema.extend({ format: z.enum(['json', 'markdown', 'html', 'csv', 'jsonl']).default('json') }),
         ),
         response: { 200: z.union([experimentReportSchema, z.string()]) },
       },
     },
     async ({ params, query: { format, ...reading } }, reply) => {
       const report = await reportExperiment(db, params.id, reading);
-      return format === 'json' ? report : reply.type(mediaTypes[format]).send(renderReport(report, format));
+      if (format === 'json') return report;
+      const text = format === 'html' ? await services.renderHtmlReport(report) : renderReport(report, format);
+      return reply.type(mediaTypes[format]).send(text);
     },
   );
 };

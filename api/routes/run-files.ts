@@ -13,23 +13,6 @@ export const runFileRoutes: Routes = async (app, { services }) => {
   const { db } = services;
 
   app.get(
-    '/runs/:id/diff',
-    {
-      schema: {
-        tags,
-        summary: "Get the agent's changes so far, as a patch for git apply",
-        params: runParams,
-        response: { 200: { content: { 'text/x-diff': { schema: z.unknown() } } } },
-      },
-    },
-    async ({ params }, reply) => {
-      const { snapshots } = (await getRun(db, params.id)).status;
-      const patch = snapshots ? await services.diff(params.id, snapshots.first, snapshots.last) : '';
-      return reply.type('text/x-diff').send(patch);
-    },
-  );
-
-  app.get(
     '/runs/:id/lessons.md',
     {
       schema: {

@@ -2,8 +2,10 @@ import { z } from 'zod';
 import { agentSchema } from '../../core/agents/spec.ts';
 import { InputError } from '../../core/errors.ts';
 import { fatal, preflightOf, preflightSchema } from '../../core/preflight.ts';
+import { prunedSchema, pruneRequestSchema } from '../../core/pruning.ts';
 import { getTask } from '../../db/tasks.ts';
 import { chooseModel, requireKey } from '../choose-model.ts';
+import { prune } from '../prune.ts';
 import { requireAgentFolder } from '../require-agent-folder.ts';
 import { serviceInfoSchema } from '../shapes.ts';
 import type { Routes } from './routes.ts';
@@ -28,6 +30,19 @@ export const serviceRoutes: Routes = async (app, { services }) => {
       reply.raw.once('close', services.stop);
       return reply.code(202).send({});
     },
+  );
+
+  app.post(
+    '/prune',
+    {
+      schema: {
+        tags,
+        summary: "Free old runs' snapshots, and the images that Proctor made for them",
+        body: pruneRequestSchema,
+        response: { 200: prunedSchema },
+      },
+    },
+    ({ body }) => prune(services, body),
   );
 
   app.post(

@@ -4,10 +4,8 @@ import { AgentFolders } from '../agent-folders.ts';
 import { connect } from '../connect.ts';
 import { print } from '../output.ts';
 
-export function addAgents(program: Command): void {
-  program
-    .command('agents')
-    .description('store what command agents bring')
+export function define(command: Command): void {
+  command
     .command('add')
     .description("store a command agent's folder, and print the digest that a spec can name it by")
     .argument('<folder>')

@@ -14,10 +14,8 @@ import {
 } from '../print-report.ts';
 import { readText } from '../read-text.ts';
 
-export function addAnalyze(program: Command): void {
-  const command = program
-    .command('analyze')
-    .description("report on another harness's results; needs no service")
+export function define(command: Command): void {
+  command
     .argument('<file>', 'JSON Lines or CSV, with a row for each run')
     .requiredOption('--task-field <field>', 'names the task')
     .requiredOption('--arm-field <field>', 'names the arm')

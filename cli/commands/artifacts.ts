@@ -4,10 +4,8 @@ import { InputError, messageOf } from '../../core/errors.ts';
 import { connect } from '../connect.ts';
 import { print, safe } from '../output.ts';
 
-export function addArtifacts(program: Command): void {
-  program
-    .command('artifacts')
-    .description("save the artifacts that a run's task declares, as a tar file")
+export function define(command: Command): void {
+  command
     .argument('<run>')
     .option('--out <file>', 'a new file; RUN-artifacts.tar by default')
     .action(async (id: string, { out = `${id}-artifacts.tar` }: { out?: string }) => {

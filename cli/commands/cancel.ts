@@ -3,15 +3,11 @@ import type { Command } from 'commander';
 import { connect } from '../connect.ts';
 import { print } from '../output.ts';
 
-export function addCancel(program: Command): void {
-  program
-    .command('cancel')
-    .description('end a run without grading it, and remove its sandboxes')
-    .argument('<run>')
-    .action(async (id: string) => {
-      const client = await connect();
-      let run = await client.control(id, 'cancel');
-      for (; !run.endedAt; run = await client.run(id)) await sleep(100);
-      print(run, () => `${run.id} is ${run.state}.`);
-    });
+export function define(command: Command): void {
+  command.argument('<run>').action(async (id: string) => {
+    const client = await connect();
+    let run = await client.control(id, 'cancel');
+    for (; !run.endedAt; run = await client.run(id)) await sleep(100);
+    print(run, () => `${run.id} is ${run.state}.`);
+  });
 }

@@ -2,7 +2,8 @@ import { type Command, Option } from 'commander';
 import { metricNames } from '../../core/analysis/metrics.ts';
 import { testNameSchema } from '../../core/analysis/options.ts';
 import { planDocument } from '../../core/comparison/plan-document.ts';
-import type { ComparisonRequest, RunSet } from '../../core/comparison/request.ts';
+import type { ComparisonRequest } from '../../core/comparison/request.ts';
+import { runSetOf, setForms } from '../../core/comparison/run-set-text.ts';
 import { InputError } from '../../core/errors.ts';
 import { connect } from '../connect.ts';
 import { lendKeys } from '../lend-keys.ts';
@@ -14,12 +15,8 @@ import { collect } from '../spec-options.ts';
 type Flags = ReportFlags &
   Omit<ComparisonRequest, 'baseline' | 'candidate' | 'tasks'> & { task?: string[]; plans?: boolean; model?: string };
 
-const setForms = 'RUN[,RUN...], EXPERIMENT/ARM, setup:HASH or key:HASH';
-
-export function addCompare(program: Command): void {
-  const command = program
-    .command('compare')
-    .description('compare two sets of runs, or the plans of two runs')
+export function define(command: Command): void {
+  command
     .argument('<baseline>', setForms)
     .argument('<candidate>', 'likewise')
     .option('--metric <metric>', `${metricNames} (default: score)`)
@@ -55,14 +52,4 @@ async function comparePlans(baseline: string, candidate: string, flags: Flags): 
   if (model) await lendKeys(client);
   const comparison = await client.comparisons.plans({ baseline, candidate, model });
   await printDocument(comparison, planDocument(comparison), format);
-}
-
-function runSetOf(text: string): RunSet {
-  const [, kind, hash = ''] = /^(setup|key):(.*)$/s.exec(text) ?? [];
-  if (kind) return kind === 'setup' ? { setup: hash } : { key: hash };
-  const [, experiment, arm] = /^([^/]+)\/(.+)$/s.exec(text) ?? [];
-  if (experiment && arm) return { experiment, arm };
-  const runs = text.split(/[\s,]+/).filter(Boolean);
-  if (runs.length === 0) throw new InputError(`a set of runs is empty; give ${setForms}`);
-  return { runs };
 }

@@ -1,5 +1,5 @@
 import { join, relative } from 'node:path';
-import type { Command } from 'commander';
+import { Argument, type Command } from 'commander';
 import type { Client } from '../../api/client.ts';
 import type { Report } from '../../core/analysis/report.ts';
 import { ConflictError, InputError } from '../../core/errors.ts';
@@ -9,12 +9,13 @@ import { loadConfig } from '../../infra/config.ts';
 import { packageRoot } from '../../infra/package-root.ts';
 import { serveScriptedModel } from '../../infra/scripted-model.ts';
 import { connectOrStart, stopService } from '../connect.ts';
-import { demoScript, demoSpec } from '../demo-script.ts';
+import { type Demo, demoScript, demoSpec } from '../demo-script.ts';
 import { readExperimentFile } from '../experiment-file.ts';
 import { Follower } from '../follow.ts';
 import { formatDocument } from '../format-document.ts';
 import { formatRun, formatRuns } from '../format-run.ts';
 import { exitCodes, note, print } from '../output.ts';
+import { supportDemo } from '../support-demo/demo.ts';
 import { uploadFolder } from '../upload.ts';
 import { watch } from '../watch.ts';
 import { watchExperiment } from '../watch-experiment.ts';
@@ -28,43 +29,51 @@ interface Example {
   report: Report;
 }
 
-export function addDemo(program: Command): void {
-  program.command('demo').description('run the bundled example on a scripted model; it needs no key').action(demo);
+export function define(command: Command): void {
+  command
+    .addArgument(new Argument('[study]', "that study's example instead").choices(['support']))
+    .action((study?: string) => (study ? demo(supportDemo()) : demo(ledgerDemo)));
 }
 
-async function demo(): Promise<void> {
+const ledgerDemo: Demo<Example> = {
+  script: demoScript,
+  run: runExample,
+  format: formatDemo,
+  isWhole: ({ items, report: { ledger } }) =>
+    items.every(({ state }) => state === 'finished') && ledger.scored === ledger.planned,
+};
+
+async function demo<Result>({ script, run, format, isWhole }: Demo<Result>): Promise<void> {
   const config = loadConfig();
   if (config.url)
     throw new InputError("the demo's model is on this machine, so it needs a local service; unset PROCTOR_URL");
   note('The model in this demo is scripted. The workflow, the sandbox and the grading are real.');
   const { client, started } = await connectOrStart(config);
-  const model = await serveScriptedModel(demoScript);
+  const model = await serveScriptedModel(script);
   const interrupted = new Promise<null>((resolve) => {
     for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => resolve(null));
   });
 
-  let example: Example | null;
+  const start = async (): Promise<Result> => {
+    await retireProvider(client);
+    await client.addProvider({ key: provider, baseUrl: model.baseUrl, scripted: true });
+    return run(client, provider);
+  };
+  let example: Result | null;
   try {
-    example = await Promise.race([runExample(client, model.baseUrl), interrupted]);
+    example = await Promise.race([start(), interrupted]);
   } finally {
     await retireProvider(client);
     await model.close();
     if (started) await stopService(client, config);
   }
   if (!example) process.exit(130);
-  print(example, formatDemo);
-  const {
-    items,
-    report: { ledger },
-  } = example;
-  if (items.some(({ state }) => state !== 'finished') || ledger.scored < ledger.planned)
-    process.exitCode = exitCodes.infrastructure;
+  print(example, format);
+  if (!isWhole(example)) process.exitCode = exitCodes.infrastructure;
 }
 
 /** The scripted model's fix, beside two runs that show what the oracle makes of a cheat and of no work. */
-async function runExample(client: Client, baseUrl: string): Promise<Example> {
-  await retireProvider(client);
-  await client.addProvider({ key: provider, baseUrl, scripted: true });
+async function runExample(client: Client): Promise<Example> {
   await client.model(`${provider}/scripted`, { prices: { input: 0, output: 0 } });
   const { digest: task } = await uploadFolder(client, folder);
   const runs: Run[] = [];

@@ -5,12 +5,12 @@ import { type AgentSpec, agentSchema } from '../../core/agents/spec.ts';
 import { messageOf } from '../../core/errors.ts';
 import { parseInput } from '../../core/parse.ts';
 import { type Finding, fatal, ok, type Preflight, type PreflightCheck, preflightOf } from '../../core/preflight.ts';
+import { formatScore } from '../../core/render/run-figures.ts';
 import type { Task } from '../../core/tasks/task.ts';
 import { bars } from '../../core/validation/trial.ts';
 import { type Config, loadConfig } from '../../infra/config.ts';
 import { packageRoot } from '../../infra/package-root.ts';
 import { connect, findService } from '../connect.ts';
-import { formatScore } from '../format-run.ts';
 import { lendKeys } from '../lend-keys.ts';
 import { exitCodes, note, print, table } from '../output.ts';
 import { parseAgent } from '../spec-options.ts';
@@ -25,10 +25,8 @@ interface Subjects {
 
 const reminderSeconds = 20;
 
-export function addDoctor(program: Command): void {
-  program
-    .command('doctor')
-    .description('check that runs can work here, and say how to mend what cannot')
+export function define(command: Command): void {
+  command
     .option('--model <model>', 'also try this model, with a few real calls')
     .option('--agent <agent>', 'also install this agent, and check that it suits the sandbox and the model')
     .option('--task <task>', 'also check the memory that this task needs, and build and grade its solution')

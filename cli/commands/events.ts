@@ -1,16 +1,14 @@
 import type { Command } from 'commander';
 import type { RunEvent } from '../../core/events.ts';
+import { describeEvent } from '../../core/render/describe-event.ts';
 import { connect } from '../connect.ts';
-import { describeEvent } from '../describe-event.ts';
 import { detachOnInterrupt } from '../detach.ts';
 import { Follower } from '../follow.ts';
 import { number } from '../numbers.ts';
 import { oneLine, output, print, toJson } from '../output.ts';
 
-export function addEvents(program: Command): void {
-  program
-    .command('events')
-    .description("print a run's log; --json gives every event in full")
+export function define(command: Command): void {
+  command
     .argument('<run>')
     .option('--follow', 'go on printing until the run ends; with --json, as JSON Lines')
     .option('--after <seq>', 'start after this event', number, 0)

@@ -25,10 +25,8 @@ interface Flags extends ReportFlags {
   detach?: boolean;
 }
 
-export function addExperiment(program: Command): void {
-  const command = program
-    .command('experiment')
-    .description('run tasks × arms × repeats, and print which arm is better')
+export function define(command: Command): void {
+  command
     .argument('[file]', 'an experiment in YAML or JSON')
     .option('--dry-run', 'show the grid and the smallest effect that it could detect, and start nothing')
     .option('--pilot <runs>', 'make this many runs, forecast cost and time, and pause', number)

@@ -1,7 +1,10 @@
-import type { Command } from 'commander';
+import { text } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
+import { type Command, Option } from 'commander';
 import type { Client } from '../../api/client.ts';
 import type { Experiment } from '../../core/experiments/experiment.ts';
 import { extensionSchema, type Retry } from '../../core/experiments/spec.ts';
+import { rewardSchema } from '../../core/induction/rewards.ts';
 import { parseInput } from '../../core/parse.ts';
 import { connect } from '../connect.ts';
 import { findTasks } from '../experiment-file.ts';
@@ -9,7 +12,7 @@ import { Follower } from '../follow.ts';
 import { formatCells, formatExperiment, formatExperiments } from '../format-experiment.ts';
 import { lendKeys } from '../lend-keys.ts';
 import { number } from '../numbers.ts';
-import { note, print } from '../output.ts';
+import { note, output, print } from '../output.ts';
 import { addReportOptions, analysisOptionsOf, type ReportFlags } from '../print-report.ts';
 import { collect, withAssignments } from '../spec-options.ts';
 import { attendExperiment, watchExperiment } from '../watch-experiment.ts';
@@ -17,8 +20,7 @@ import { attendExperiment, watchExperiment } from '../watch-experiment.ts';
 type Waiting = ReportFlags & { wait?: boolean };
 type Listing = Record<string, string | number | undefined>;
 
-export function addExperiments(program: Command): void {
-  const experiments = program.command('experiments').description('list experiments, and pause, retry or extend one');
+export function define(experiments: Command): void {
   const onOne = (name: string, description: string): Command =>
     experiments.command(name).description(description).argument('<experiment>', 'an id, or a name for the newest');
   const waitable = (name: string, description: string): Command =>
@@ -50,6 +52,19 @@ export function addExperiments(program: Command): void {
       const page = await (await connect()).experiments.cells(id, query);
       print(page, ({ items }) => formatCells(items));
       if (page.next) note(`There are more: add --after ${page.next}`);
+    });
+
+  onOne('groups', "print each run's candidates, rewards and advantages as JSON Lines, for a GRPO trainer")
+    .option('--arm <arm>', 'only this arm')
+    .option('--round <n>', 'only this round, from 0', number)
+    .addOption(
+      new Option('--reward <reward>', "in place of each arm's own, or of verified").choices(rewardSchema.options),
+    )
+    .action(async (id: string, query: Listing) => {
+      const lines = await (await connect()).experiments.groups(id, query);
+      if (!output.json) return pipeline(lines, process.stdout, { end: false });
+      const items = (await text(lines)).split('\n').flatMap((line): unknown => (line ? JSON.parse(line) : []));
+      print({ items }, () => '');
     });
 
   onOne('pause', 'let the calls in flight finish, and start nothing new').action(async (id: string) =>

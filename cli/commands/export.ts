@@ -12,10 +12,8 @@ interface Options {
   public?: string;
 }
 
-export function addExport(program: Command): void {
-  program
-    .command('export')
-    .description("write ended runs as result folders, which hold their tasks' hidden tests and solutions")
+export function define(command: Command): void {
+  command
     .argument('[run...]')
     .option('--experiment <experiment>', 'every ended run of an experiment, by id or name')
     .option('--out <folder>', 'where the folders go', 'results')
@@ -32,7 +30,7 @@ async function exportRuns(named: string[], options: Options): Promise<void> {
     throw new InputError('name the runs to export, or give --experiment EXPERIMENT');
   const { unpackResult } = await import('../../activities/results/archive.ts');
   const { FolderWriter } = await import('../../activities/results/write-folder.ts');
-  const { resultFiles } = await import('../../core/results/format.ts');
+  const { resultFiles } = await import('../../core/results/files.ts');
   const client = await connect();
   const listed = options.experiment === undefined ? [] : await runsOf(client, options.experiment);
   const unended = new Set(listed.flatMap(({ id, hasEnded }) => (hasEnded || named.includes(id) ? [] : id)));

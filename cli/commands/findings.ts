@@ -29,10 +29,8 @@ interface FindingsOptions extends Options {
 
 const usualTurns = 100;
 
-export function addFindings(program: Command): void {
-  const command = program
-    .command('findings')
-    .description('have a read-only reviewer hunt for defects in a repository, and make tasks of those that it can show')
+export function define(command: Command): void {
+  command
     .argument('<repo>', 'a path, or a URL that your git can clone')
     .requiredOption('--model <model>', "the reviewer's");
   addRecipeOptions(command)

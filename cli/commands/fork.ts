@@ -5,10 +5,8 @@ import { connect } from '../connect.ts';
 import { lendKeys } from '../lend-keys.ts';
 import { number } from '../numbers.ts';
 
-export function addFork(program: Command): void {
-  program
-    .command('fork')
-    .description('start a new run from the conversation and the files as they were after a turn')
+export function define(command: Command): void {
+  command
     .argument('<run>')
     .requiredOption('--turn <n>', 'the last turn to keep, as `proctor events` numbers them', number)
     .option('--model <model>', 'go on with another model')

@@ -3,12 +3,8 @@ import { InputError } from '../../core/errors.ts';
 import { connect } from '../connect.ts';
 import { Moves } from '../moves.ts';
 
-export function addImport(program: Command): void {
-  program
-    .command('import')
-    .description('store runs that were exported, and leave alone those that are here already')
-    .argument('<folder...>', "a result folder, a folder that holds some, or one run's tar.gz")
-    .action(importRuns);
+export function define(command: Command): void {
+  command.argument('<folder...>', "a result folder, a folder that holds some, or one run's tar.gz").action(importRuns);
 }
 
 async function importRuns(given: string[]): Promise<void> {

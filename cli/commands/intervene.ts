@@ -2,10 +2,8 @@ import type { Command } from 'commander';
 import { connect } from '../connect.ts';
 import { print } from '../output.ts';
 
-export function addIntervene(program: Command): void {
-  program
-    .command('intervene')
-    .description("send a message to the agent's next turn; the run is then marked as assisted")
+export function define(command: Command): void {
+  command
     .argument('<run>')
     .argument('<message>')
     .option('--subtask <id>', 'only for this subtask, now or when it starts')

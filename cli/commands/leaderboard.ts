@@ -6,10 +6,8 @@ import { printDocument } from '../print-document.ts';
 
 const tasksInTerminal = 3;
 
-export function addLeaderboard(program: Command): void {
-  program
-    .command('leaderboard')
-    .description('rank set-ups over the tasks that they share, and on each task')
+export function define(command: Command): void {
+  command
     .option('--task <task...>', 'only these tasks, by name or digest')
     .option('--setup <hash...>', 'only these set-ups, over the tasks that all of them have')
     .option('--experiment <experiment...>', 'only the runs of these experiments')

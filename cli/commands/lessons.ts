@@ -3,13 +3,9 @@ import { renderLessons } from '../../core/harness/lessons.ts';
 import { connect } from '../connect.ts';
 import { print, safe } from '../output.ts';
 
-export function addLessons(program: Command): void {
-  program
-    .command('lessons')
-    .description("print a run's lessons.md")
-    .argument('<run>')
-    .action(async (id: string) => {
-      const { lessons } = await (await connect()).run(id);
-      print({ items: lessons }, ({ items }) => safe(renderLessons(items)).trimEnd() || 'No lessons.');
-    });
+export function define(command: Command): void {
+  command.argument('<run>').action(async (id: string) => {
+    const { lessons } = await (await connect()).run(id);
+    print({ items: lessons }, ({ items }) => safe(renderLessons(items)).trimEnd() || 'No lessons.');
+  });
 }

@@ -2,10 +2,8 @@ import type { Command } from 'commander';
 import { connect } from '../connect.ts';
 import { print } from '../output.ts';
 
-export function addPause(program: Command): void {
-  program
-    .command('pause')
-    .description("stop a run's clock and free its place, once the call in flight is done")
+export function define(command: Command): void {
+  command
     .argument('<run>')
     .option('--after-task', 'let the running subtask or wave end first')
     .action(async (id: string, { afterTask }: { afterTask?: boolean }) => {

@@ -2,17 +2,15 @@ import type { Command } from 'commander';
 import { InputError } from '../../core/errors.ts';
 import { quote } from '../../core/parse.ts';
 import { count } from '../../core/render/figures.ts';
+import { formatPercent } from '../../core/render/run-figures.ts';
 import { type Prediction, parsePredictions } from '../../core/swe-bench/prediction.ts';
 import { type Resolution, type Tally, tallyOf } from '../../core/swe-bench/resolution.ts';
 import { connect } from '../connect.ts';
-import { formatPercent } from '../format-run.ts';
 import { awaitGrading, findInstances, startGrading } from '../grade-predictions.ts';
 import { exitCodes, note, oneLine, print, table, toJson } from '../output.ts';
 import { readRows } from '../row-files.ts';
 
-export function addPredictions(program: Command): void {
-  const predictions = program.command('predictions').description("grade and export SWE-bench's predictions");
-
+export function define(predictions: Command): void {
   predictions
     .command('grade')
     .description("apply each task's patch from a predictions file, and print how many are resolved")

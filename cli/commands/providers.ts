@@ -16,9 +16,7 @@ interface Flags extends Pick<ProviderChange, 'baseUrl' | 'wire' | 'local' | 'scr
   timeout?: number;
 }
 
-export function addProviders(program: Command): void {
-  const providers = program.command('providers').description('register model endpoints, and set prices');
-
+export function define(providers: Command): void {
   providers
     .command('list', { isDefault: true })
     .description('list providers')

@@ -3,10 +3,8 @@ import { attend } from '../attend.ts';
 import { connect } from '../connect.ts';
 import { findTask } from '../upload.ts';
 
-export function addRegrade(program: Command): void {
-  program
-    .command('regrade')
-    .description("grade an ended run's work again, with no model call, and show which checks changed")
+export function define(command: Command): void {
+  command
     .argument('<run>')
     .option('--task <task>', 'a corrected task: a folder, or the name or digest of a stored one')
     .option('--detach', 'print the new run and do not wait for it')

@@ -9,10 +9,8 @@ import {
   type ReportFlags,
 } from '../print-report.ts';
 
-export function addReport(program: Command): void {
-  const command = program
-    .command('report')
-    .description("print an experiment's verdict and the evidence for it")
+export function define(command: Command): void {
+  command
     .argument('<experiment>', 'an id, or a name for the newest experiment that has it')
     .option('--metric <metric>', `${metricNames} (default: the experiment's own)`);
   addBlockOptions(addReportOptions(command)).action(async (id: string, flags: ReportFlags & { metric?: string }) => {

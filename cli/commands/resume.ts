@@ -3,17 +3,13 @@ import { connect } from '../connect.ts';
 import { lendKeys } from '../lend-keys.ts';
 import { print } from '../output.ts';
 
-export function addResume(program: Command): void {
-  program
-    .command('resume')
-    .description('go on with a paused run')
-    .argument('<run>')
-    .action(async (id: string) => {
-      const client = await connect();
-      await lendKeys(client);
-      print(
-        await client.control(id, 'resume'),
-        (run) => `Resumed ${run.id}. Watch it with: proctor show ${run.id} --wait`,
-      );
-    });
+export function define(command: Command): void {
+  command.argument('<run>').action(async (id: string) => {
+    const client = await connect();
+    await lendKeys(client);
+    print(
+      await client.control(id, 'resume'),
+      (run) => `Resumed ${run.id}. Watch it with: proctor show ${run.id} --wait`,
+    );
+  });
 }

@@ -7,11 +7,8 @@ import { refuseOtherBackend } from '../same-backend.ts';
 import { addAgentOptions, collect, type SpecOptions, specFrom } from '../spec-options.ts';
 import { findTask } from '../upload.ts';
 
-export function addRun(program: Command): void {
-  const command = program
-    .command('run')
-    .description('upload task folders, run an agent on each, and print the scores')
-    .argument('[task...]', 'a folder, or the name or digest of a stored task');
+export function define(command: Command): void {
+  command.argument('[task...]', 'a folder, or the name or digest of a stored task');
   addAgentOptions(command, 'reference by default')
     .option('--model <model>', 'PROVIDER/MODEL, or a provider for its default model')
     .option('--spec <file>', 'a run spec in JSON or YAML')

@@ -4,10 +4,8 @@ import { formatRuns } from '../format-run.ts';
 import { number } from '../numbers.ts';
 import { note, print } from '../output.ts';
 
-export function addRuns(program: Command): void {
-  program
-    .command('runs')
-    .description('list runs, newest first')
+export function define(command: Command): void {
+  command
     .option('--state <state>', 'queued, running, paused, finished, cancelled or errored')
     .option('--task <task>', 'a name or a digest')
     .option('--experiment <experiment>', "only an experiment's runs, earlier attempts included")

@@ -16,8 +16,7 @@ import { watchExperiment } from '../watch-experiment.ts';
 
 const pollMs = 250;
 
-export function addSchedules(program: Command): void {
-  const schedules = program.command('schedules').description('run an experiment every night, and hear of regressions');
+export function define(schedules: Command): void {
   const onOne = (name: string, description: string): Command =>
     schedules.command(name).description(description).argument('<name>', "the schedule's name");
 

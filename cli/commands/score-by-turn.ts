@@ -1,15 +1,13 @@
 import type { Command } from 'commander';
+import { formatPercent } from '../../core/render/run-figures.ts';
 import type { ScoreByTurn } from '../../core/score-by-turn.ts';
 import { connect } from '../connect.ts';
 import { detachOnInterrupt } from '../detach.ts';
-import { formatPercent } from '../format-run.ts';
 import { exitCodes, note, print, table } from '../output.ts';
 import { watch } from '../watch.ts';
 
-export function addScoreByTurn(program: Command): void {
-  program
-    .command('score-by-turn')
-    .description("grade each of an ended run's snapshots, and show when each check was won or lost")
+export function define(command: Command): void {
+  command
     .argument('<run>')
     .option('--detach', 'print what is graded so far, and do not wait for the rest')
     .action(async (id: string, { detach }: { detach?: boolean }) => {

@@ -1,28 +1,29 @@
 import { join } from 'node:path';
 import { type Command, Option } from 'commander';
+import { signInLink } from '../../api/sign-in-link.ts';
 import { messageOf } from '../../core/errors.ts';
 import { loadConfig } from '../../infra/config.ts';
-import type { Service } from '../../infra/service.ts';
-import type { StartMessage } from '../connect.ts';
-import { note, print, table } from '../output.ts';
+import { type StartMessage, tokenOf } from '../connect.ts';
+import { print, table } from '../output.ts';
+import { stopOnSignals } from '../stop-on-signals.ts';
 
-export function addServe(program: Command): void {
-  program
-    .command('serve')
-    .description('run the whole service in the foreground')
+export function define(command: Command): void {
+  command
+    .option('--no-worker', 'run only the API, and leave the runs to "proctor worker"')
     .addOption(new Option('--background', 'report to the parent process, and exit when idle').hideHelp())
     .action(serve);
 }
 
-async function serve({ background = false }: { background?: boolean }): Promise<void> {
+async function serve({ background = false, worker }: { background?: boolean; worker: boolean }): Promise<void> {
   const config = loadConfig();
   const [{ startService }, { createLogger }] = await Promise.all([
     import('../../infra/service.ts'),
     import('../logger.ts'),
   ]);
   const log = createLogger(config.logLevel, (progress) => tellParent({ progress }));
-  const starting = startService({ config, log, background });
-  stopOnSignals(starting);
+  const starting = startService({ config, log }, { background, hasWorker: worker });
+  const afterwards = ', after up to 30 s for any model call in flight. Runs go on at the next start';
+  stopOnSignals(starting, `Stopping${worker ? afterwards : ''}.`);
 
   const {
     stopped,
@@ -33,8 +34,11 @@ async function serve({ background = false }: { background?: boolean }): Promise<
     throw error;
   });
   tellParent({ ready: true });
-  print(service, ({ url, temporalUiUrl, temporalAddress }) =>
+  // What a background service prints goes to its log, which is no place for the token.
+  const dashboardUrl = background ? service.url : signInLink(service.url, tokenOf({ ...config, url: null }));
+  print({ ...service, dashboardUrl }, ({ url, temporalUiUrl, temporalAddress }) =>
     table([
+      ['Dashboard', dashboardUrl],
       ['API', `${url}/v1`],
       ['API reference', `${url}/docs`],
       ['Temporal UI', temporalUiUrl ?? `that of your server at ${temporalAddress}`],
@@ -48,17 +52,4 @@ async function serve({ background = false }: { background?: boolean }): Promise<
 
 function tellParent(message: StartMessage): void {
   if (process.connected) process.send?.(message, undefined, {}, () => {});
-}
-
-function stopOnSignals(starting: Promise<Service>): void {
-  let askedAt: number | undefined;
-  const stop = (): void => {
-    // A terminal and the npm in between may each pass on one Ctrl-C.
-    if (askedAt !== undefined && Date.now() - askedAt > 500) process.exit(130);
-    if (askedAt === undefined)
-      note('Stopping, after up to 30 s for any model call in flight. Runs go on at the next start.');
-    askedAt ??= Date.now();
-    starting.then((service) => service.stop()).catch(() => {});
-  };
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, stop);
 }

@@ -5,10 +5,8 @@ import { formatRun } from '../format-run.ts';
 import { print } from '../output.ts';
 import { watch } from '../watch.ts';
 
-export function addShow(program: Command): void {
-  program
-    .command('show')
-    .description('show a run, with its checks and score')
+export function define(command: Command): void {
+  command
     .argument('<run>')
     .option('--wait', 'show live progress until it ends')
     .action(async (id: string, { wait }: { wait?: boolean }) => {

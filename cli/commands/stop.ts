@@ -3,14 +3,11 @@ import { loadConfig } from '../../infra/config.ts';
 import { findService, stopService } from '../connect.ts';
 import { print } from '../output.ts';
 
-export function addStop(program: Command): void {
-  program
-    .command('stop')
-    .description('end the service; unfinished runs go on when it next starts')
-    .action(async () => {
-      const config = loadConfig();
-      const client = await findService(config);
-      if (client) await stopService(client, config);
-      print({ stopped: client !== null }, ({ stopped }) => (stopped ? 'Stopped.' : 'The service is not running.'));
-    });
+export function define(command: Command): void {
+  command.action(async () => {
+    const config = loadConfig();
+    const client = await findService(config);
+    if (client) await stopService(client, config);
+    print({ stopped: client !== null }, ({ stopped }) => (stopped ? 'Stopped.' : 'The service is not running.'));
+  });
 }

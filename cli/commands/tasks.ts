@@ -5,11 +5,10 @@ import { print, table } from '../output.ts';
 import { findTask, uploadFolder } from '../upload.ts';
 import { addFromCommit } from './tasks-from-commit.ts';
 import { addImport } from './tasks-import.ts';
+import { addInduction } from './tasks-induction.ts';
 import { addNew } from './tasks-new.ts';
 
-export function addTasks(program: Command): void {
-  const tasks = program.command('tasks').description('store, list, inspect, make and import tasks');
-
+export function define(tasks: Command): void {
   tasks
     .command('list', { isDefault: true })
     .description('list the newest task of each name')
@@ -41,7 +40,7 @@ export function addTasks(program: Command): void {
     .argument('<task>', 'a folder, or the name or digest of a stored task')
     .action(async (task: string) => print(await findTask(await connect(), task), formatTask));
 
-  for (const add of [addNew, addFromCommit, addImport]) add(tasks);
+  for (const add of [addNew, addFromCommit, addImport, addInduction]) add(tasks);
 }
 
 function formatTasks(tasks: Task[]): string {

@@ -2,19 +2,17 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { agentName } from '../../core/agents/spec.ts';
 import { attackNames, search } from '../../core/attacks.ts';
 import { suggest } from '../../core/parse.ts';
+import { formatScore } from '../../core/render/run-figures.ts';
 import type { Run } from '../../core/run.ts';
 import { connect } from '../connect.ts';
-import { formatScore } from '../format-run.ts';
 import { formatValidations } from '../format-validation.ts';
 import { exitCodes, note, oneLine, print } from '../output.ts';
 import { defaultRepeats, Validator } from '../validator.ts';
 
 const mostRepeats = 100;
 
-export function addValidate(program: Command): void {
-  program
-    .command('validate')
-    .description('check that tasks pass their solution, and cannot be passed without one')
+export function define(command: Command): void {
+  command
     .argument('<task...>', 'a folder, or the name or digest of a stored task')
     .option('--repeats <count>', 'how often the solution runs', repeats, defaultRepeats)
     .option('--allow <attack>', 'only warn if this built-in attack succeeds; repeatable', allow)

@@ -4,12 +4,12 @@ import { type CliName, cliNames } from './clis.ts';
 import { folderDigestSchema } from './folder.ts';
 
 export const agentNames = [
-  `reference, reviewer, ${cliNames.join(', ')}, solution, nothing,`,
+  `reference, reviewer, sample, ${cliNames.join(', ')}, solution, nothing,`,
   'cheat:<name>, attack:<name>, prediction:<model name> or {"command": "..."}',
 ].join(' ');
 
 const namePattern = new RegExp(
-  `^(reference|reviewer|harvester|solution|nothing|${cliNames.join('|')}|(cheat|attack|prediction):.+)$`,
+  `^(reference|reviewer|harvester|sample|solution|nothing|${cliNames.join('|')}|(cheat|attack|prediction):.+)$`,
 );
 
 const word = z.string().refine((text) => !text.includes('\0'), 'contains a NUL character');
@@ -64,7 +64,7 @@ export function isReadOnly(agent: AgentSpec): boolean {
 }
 
 export function takesModel(agent: AgentSpec): boolean {
-  return isDriven(agent) || externalOf(agent) !== null;
+  return isDriven(agent) || agent === 'sample' || externalOf(agent) !== null;
 }
 
 /** Whether the agent gets the variables of the task's solution. */

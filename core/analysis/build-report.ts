@@ -43,14 +43,18 @@ export function buildReport(observations: readonly Observation[], analysis: Anal
         return { name: arm, n: values.length, mean: meanOf(values) };
       }),
     })),
-    missing: observations
-      .filter(({ standing, run }) =>
-        standing === 'cancelled' ? run !== null : standing === 'partial' || standing === 'errored',
-      )
-      .map(({ task, arm, standing, run, reason }) => ({ task, arm, standing, run, reason })),
+    missing: missingOf(observations),
     warnings: warningsOf(comparisons, findings),
     gate: failOn ? gateOf({ final, comparisons }, failOn) : null,
   });
+}
+
+export function missingOf(observations: readonly Observation[]): Report['missing'] {
+  return observations
+    .filter(({ standing, run }) =>
+      standing === 'cancelled' ? run !== null : standing === 'partial' || standing === 'errored',
+    )
+    .map(({ task, arm, standing, run, reason }) => ({ task, arm, standing, run, reason }));
 }
 
 function findingsOf(observations: readonly Observation[], analysis: Analysis): Findings {

@@ -4,7 +4,7 @@ import { boundary } from '../statistics/summaries.ts';
 import type { Analysis } from './options.ts';
 import type { Comparison } from './report.ts';
 import { rulesOf, tasksToGeneralise } from './rules.ts';
-import { earlyStoppingNeedsRange, scaleWords } from './words.ts';
+import { earlyStoppingNeedsRange, oneArmWarning, scaleWords } from './words.ts';
 
 export interface DesignPower {
   /** The smallest difference that is detected four times in five. Null if none is, or the metric has no range. */
@@ -12,8 +12,6 @@ export interface DesignPower {
   decidedBy: Comparison['decidedBy'];
   warnings: string[];
 }
-
-export const oneArmWarning = 'There is one arm, so nothing will be compared.';
 
 /** Before any run, so it takes the noisiest runs there can be: all or nothing, with the arms either side of a half. */
 export function designPower(

@@ -6,11 +6,12 @@ import { type Observation, standingSchema } from './observation.ts';
 
 const fractions = ['score', 'passed', 'functional', 'unassisted'] as const;
 const amounts = ['usd', 'tokens', 'seconds', 'turns'] as const;
-export const metricNames = `${[...fractions, ...amounts].join(', ')} or check:<id>`;
+export const namedMetrics = [...fractions, ...amounts];
+export const metricNames = `${namedMetrics.join(', ')} or check:<id>`;
 
 export const metricSchema = z
   .string()
-  .regex(new RegExp(`^(${[...fractions, ...amounts].join('|')}|check:.+)$`), `must be ${metricNames}`)
+  .regex(new RegExp(`^(${namedMetrics.join('|')}|check:.+)$`), `must be ${metricNames}`)
   .describe(metricNames);
 
 /** All that any analysis needs of a run. */

@@ -7,6 +7,7 @@ import { rulesOf } from './rules.ts';
 
 type Facts = Omit<Comparison, 'summary'>;
 
+export const oneArmWarning = 'There is one arm, so nothing will be compared.';
 export const earlyStoppingNeedsRange = 'Early stopping is off, because it needs a metric with a known range.';
 
 export function scaleWords(range: Range | null): Scale {

@@ -8,6 +8,7 @@ import { filesCheck } from './files.ts';
 import { findingsCheck } from './findings.ts';
 import { fixCheck } from './fix.ts';
 import { httpCheck } from './http.ts';
+import { inductionCheck, proposalsCheck } from './induction.ts';
 import { mutationCheck } from './mutation.ts';
 import { openapiCheck } from './openapi.ts';
 import { patternCheck } from './pattern.ts';
@@ -27,6 +28,8 @@ export const checkDefinitionSchema = z
     findingsCheck,
     planningCheck,
     detectCheck,
+    inductionCheck,
+    proposalsCheck,
     composeCheck,
     httpCheck,
     openapiCheck,

@@ -10,6 +10,7 @@ import { filesTable } from './files.ts';
 import { findingsTable } from './findings.ts';
 import { fixTable } from './fix.ts';
 import { httpTable } from './http.ts';
+import { inductionTable, proposalsTable } from './induction.ts';
 import { mutationTable } from './mutation.ts';
 import { openapiTable } from './openapi.ts';
 import { patternTable } from './pattern.ts';
@@ -29,6 +30,8 @@ const checkTableSchema = z.discriminatedUnion('kind', [
   findingsTable,
   planningTable,
   detectTable,
+  inductionTable,
+  proposalsTable,
   composeTable,
   httpTable,
   openapiTable,

@@ -22,6 +22,14 @@ const matcherSchema = z
       .describe('Of a regex; `i` by default'),
     language: languageSchema.optional().describe('Narrows a syntax pattern to files of one language'),
   })
+  .refine(({ kind, flags }) => flags === undefined || kind === 'regex', {
+    path: ['flags'],
+    message: 'is only for a regex',
+  })
+  .refine(({ kind, language }) => language === undefined || kind === 'syntax', {
+    path: ['language'],
+    message: 'is only for a syntax pattern',
+  })
   .superRefine(({ kind, value, flags = 'i' }, context) => {
     try {
       if (kind === 'regex') new RegExp(value, flags);
@@ -49,6 +57,11 @@ export const detectCheck = z.object({
   anyOf: matchers.describe('The check fails if one of these matches, and every one of `allOf`'),
   allOf: matchers,
 });
+
+/** Whether it starts at the mark of a line in a unified diff, as `^\+.*redis` does. */
+export function readsMarks({ kind, value }: Matcher): boolean {
+  return kind === 'regex' && /^(\((\?:)?)*(\^(\\\+|\\?-|\[[+-]+\])|\^?(diff --git|\\\+\\\+\\\+ ))/.test(value);
+}
 
 export function labelOf({ label, kind, value }: Matcher): string {
   return label ?? `${kind}:${value}`;

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { commonFields, commonKeys } from './common.ts';
-import { hiddenFile } from './stack.ts';
+import { scenarioFile } from './stack.ts';
 
 const kind = z.literal('http');
 
-export const httpTable = z.strictObject({ kind, ...commonKeys, scenario: hiddenFile });
+export const httpTable = z.strictObject({ kind, ...commonKeys, scenario: scenarioFile });
 
 export const httpCheck = z.object({
   kind,

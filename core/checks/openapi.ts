@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { commonFields, commonKeys, excludeFields, excludeKeys, pathGlobs } from './common.ts';
-import { hiddenFile } from './stack.ts';
+import { hiddenFile, scenarioFile } from './stack.ts';
 
 const kind = z.literal('openapi');
 
@@ -10,7 +10,7 @@ export const openapiTable = z.strictObject({
   ...excludeKeys,
   contract: hiddenFile,
   document: pathGlobs.optional(),
-  scenario: hiddenFile.optional(),
+  scenario: scenarioFile.optional(),
 });
 
 export const openapiCheck = z.object({
@@ -19,5 +19,5 @@ export const openapiCheck = z.object({
   ...excludeFields,
   contract: z.string().describe('An OpenAPI document in tests/'),
   document: z.array(z.string()).optional().describe("Globs of the submission's own OpenAPI documents"),
-  scenario: z.string().optional().describe('Run if no exchange has been recorded'),
+  scenario: z.string().optional().describe('Run if no recorded exchange was a success'),
 });

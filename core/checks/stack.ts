@@ -57,6 +57,8 @@ export type StackRules = z.infer<typeof stackRulesSchema>;
 /** A file of the task's `tests/`. */
 export const hiddenFile = text.refine(isInnerPath, 'must be a path relative to tests/, with no "." or ".."');
 
+export const scenarioFile = hiddenFile.regex(/\.m?js$/, 'must be a JavaScript module, whose name ends in .mjs or .js');
+
 export type StackCheck = CheckOf<'compose' | 'http' | 'openapi'>;
 
 export function usesStack(check: CheckDefinition): check is StackCheck {

@@ -63,7 +63,7 @@ function graded(work: RunSummary, grading: RunSummary): Attempt {
     ...(!isSameTask && { unassisted: null }),
   };
   const { experiment: cell } = work;
-  const planned = cell ? JSON.stringify([cell.id, cell.arm, cell.repeat, work.task.digest]) : work.id;
+  const planned = cell ? JSON.stringify([cell.id, cell.arm, cell.repeat, cell.round, work.task.digest]) : work.id;
   const attempt = { ...work, id, task, result, work: work.id, planned };
   return { ...attempt, conditions: isSameTask ? work.conditions : conditions, flaw: flawOf(attempt) };
 }

@@ -3,6 +3,7 @@ import { type AgentSpec, agentName, folderOf } from '../agents/spec.ts';
 import { hashOf } from '../fingerprint.ts';
 import { quote } from '../parse.ts';
 import { promptsInEffect } from '../prompts.ts';
+import { shortHash } from '../render/figures.ts';
 import type { ModelProvenance, RunDefinition } from '../run.ts';
 import { runSpecSchema } from '../run-spec.ts';
 import type { RunStatus } from '../run-status.ts';
@@ -53,10 +54,6 @@ export function valueIn({ fields }: Conditions, field: string): string | undefin
   const [option = ''] = field.split('.');
   const isOff = option !== field && switches.includes(option) && !fields.has(option);
   return fields.get(field) ?? (Object.hasOwn(runSpecSchema.shape, option) && !isOff ? unset : undefined);
-}
-
-export function shortHash(hash: string): string {
-  return hash.slice(0, 12);
 }
 
 /** As in the fingerprint, an option that is off or empty is absent, so that runs from before it existed match. */

@@ -42,12 +42,12 @@ function idsOf(share: Share | null): string {
   return share?.subtasks.map(({ id }) => id).join(' + ') ?? '';
 }
 
-function effortOf({ turns, tokens, seconds: time, usd }: Effort): string {
+export function effortOf({ turns, tokens, seconds: time, usd }: Effort): string {
   const parts = [count(turns, 'turn'), tokens === null ? null : `${whole(tokens)} tokens`, seconds(time), dollars(usd)];
   return parts.filter(Boolean).join(', ');
 }
 
-function matcherOf({ matcher }: PlanComparison): string {
+export function matcherOf({ matcher }: PlanComparison): string {
   if (!matcher) return 'Their plans are the same.';
   const { model, scripted, usage } = matcher;
   const cost = usage.usd === null ? '' : `, for ${dollars(usage.usd)}`;

@@ -1,6 +1,6 @@
 import { parseDocument, visit } from 'yaml';
 import { InputError, messageOf, TooLargeError } from '../errors.ts';
-import { isTable } from './refusals.ts';
+import { isObject } from '../json.ts';
 
 const mostCharacters = 256 * 1024;
 
@@ -14,14 +14,14 @@ export function readDocument(text: string, source: string): Record<string, unkno
     throw new TooLargeError(`${source}: it has more than ${mostCharacters} characters, counting each use of an anchor`);
   }
   const document = withoutExtensions(JSON.parse(json), false);
-  if (!isTable(document)) throw new InputError(`${source}: it must be a mapping with a "services" key`);
+  if (!isObject(document)) throw new InputError(`${source}: it must be a mapping with a "services" key`);
   return document;
 }
 
 export function mapStrings(value: unknown, change: (text: string) => string): unknown {
   if (typeof value === 'string') return change(value);
   if (Array.isArray(value)) return value.map((each) => mapStrings(each, change));
-  if (!isTable(value)) return value;
+  if (!isObject(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, mapStrings(each, change)]));
 }
 
@@ -48,7 +48,7 @@ function toJson(text: string, source: string): string {
 
 function withoutExtensions(value: unknown, holdsNames: boolean): unknown {
   if (Array.isArray(value)) return value.map((each) => withoutExtensions(each, false));
-  if (!isTable(value)) return value;
+  if (!isObject(value)) return value;
   const kept = Object.entries(value).filter(([key]) => holdsNames || !key.startsWith('x-'));
   return Object.fromEntries(
     kept.map(([key, each]) => [key, withoutExtensions(each, !holdsNames && nameLists.includes(key))]),

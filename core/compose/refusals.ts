@@ -1,4 +1,5 @@
 import { InputError } from '../errors.ts';
+import { isObject } from '../json.ts';
 import { quote } from '../parse.ts';
 
 const reachesHost = 'would reach the host';
@@ -29,7 +30,7 @@ const refused = {
 export function withoutRefused(document: Record<string, unknown>, source: string): Record<string, unknown> {
   const problems: string[] = [];
   const sift = (table: unknown, reasons: Record<string, string[]>, prefix: string): unknown => {
-    if (!isTable(table)) return table;
+    if (!isObject(table)) return table;
     const kept = Object.entries(table).filter(([key, value]) => {
       const reason = Object.keys(reasons).find((each) => reasons[each]?.includes(key));
       const asksForNothing = [null, false, 'false', ''].includes(value as string) || JSON.stringify(value) === '[]';
@@ -42,15 +43,11 @@ export function withoutRefused(document: Record<string, unknown>, source: string
   const sifted = sift(document, refused.file, '') as Record<string, unknown>;
   for (const section of ['services', 'networks', 'volumes'] as const) {
     const tables = sifted[section];
-    if (!isTable(tables)) continue;
+    if (!isObject(tables)) continue;
     sifted[section] = Object.fromEntries(
       Object.entries(tables).map(([name, table]) => [name, sift(table, refused[section], `${section}.${name}.`)]),
     );
   }
   if (problems.length > 0) throw new InputError(problems.slice(0, 10).join('\n'));
   return sifted;
-}
-
-export function isTable(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

@@ -33,13 +33,14 @@ function baselineOf(arms: readonly Arm[], { baseline, arms: given }: ExperimentS
 }
 
 function layOver(defaults: ArmSpec, own: ArmSpec): ArmSpec {
-  const { agent, budget, files, memory, plan: _, rescue, lessons, compaction, ...ofModel } = defaults;
+  const { agent, budget, files, memory, plan: _, rescue, lessons, compaction, samples, ...ofModel } = defaults;
   const chosen = own.agent ?? agent ?? 'reference';
   // So that `solution` can stand beside arms whose model is a default, and a CLI beside the reference agent.
   const base: ArmSpec = {
     ...{ agent, budget, files, memory },
     ...(takesModel(chosen) && ofModel),
     ...(chosen === 'reference' && { rescue, lessons, compaction }),
+    ...(chosen === 'sample' && { samples }),
   };
   // Likewise a harness that makes no plan, beside those that do.
   if (isPlanned({ harness: own.harness ?? base.harness ?? 'monolithic' })) base.plan = defaults.plan;

@@ -7,12 +7,13 @@ import { limits } from '../limits.ts';
 import { quote } from '../parse.ts';
 import type { RunDefinition } from '../run.ts';
 import type { Task } from '../tasks/task.ts';
+import { runsPerTask } from './rounds.ts';
 import { experimentSpecSchema } from './spec.ts';
 import { refuse } from './templates.ts';
 
 const { defaults } = experimentSpecSchema.shape;
 
-/** What is fixed when an experiment is submitted. Only `extend` changes it. */
+/** What is fixed when an experiment is submitted. Only `extend` changes it, and a trainer's checkpoints. */
 export const designSchema = experimentSpecSchema
   .omit({ name: true, defaults: true, baseline: true, models: true, agents: true })
   .extend({
@@ -23,6 +24,7 @@ export const designSchema = experimentSpecSchema
           name: z.string(),
           spec: defaults.unwrap(),
           setup: z.string().describe('That of its run of the first task'),
+          rounds: z.int().optional().describe('How many it has after round 0, which runs its own model'),
           priced: z.boolean().describe('Whether each of its models has a known price'),
           scripted: z.boolean().describe('Whether a script answers instead of a model'),
         }),
@@ -39,6 +41,7 @@ export interface Blueprint {
   arm: string;
   /** The digest of the experiment's task. A follow-up runs one that is made from it. */
   task: string;
+  round: number;
   definition: RunDefinition;
 }
 
@@ -64,10 +67,32 @@ export function describeArm(
   };
 }
 
-export function requireRoomFor(tasks: number, arms: number, repeats: number): void {
-  const runs = tasks * arms * repeats;
+/** Of a design's tasks, by their names or digests. */
+export function digestsIn({ tasks }: Design, wanted: readonly string[]): string[] {
+  return wanted.map(
+    (given) =>
+      tasks.find(({ name, digest }) => given === name || given === digest)?.digest ??
+      refuse('task', `it has no ${quote(given)}; give a name or a digest from its design`),
+  );
+}
+
+/** Puts a blueprint's model in its arm's line, under its full name. */
+export function withCheckpoint(design: Design, { arm: name, round, definition }: Blueprint): Design {
+  const arms = design.arms.map((arm) => {
+    if (arm.name !== name) return arm;
+    const { spec, provenance } = definition;
+    const checkpoints = (arm.spec.checkpoints ?? []).toSpliced(round - 1, 1, spec.model ?? '');
+    const [priced, scripted] = [arm.priced && provenance.prices !== null, arm.scripted || provenance.scripted];
+    return { ...arm, spec: { ...arm.spec, checkpoints }, priced, scripted };
+  });
+  return { ...design, arms };
+}
+
+export function requireRoomFor(tasks: number, arms: readonly { rounds?: number | undefined }[], repeats: number): void {
+  const runs = tasks * runsPerTask(arms) * repeats;
   if (runs > limits.experimentRuns) {
-    const grid = `${tasks} tasks × ${arms} arms × ${repeats} repeats`;
+    const withRounds = runsPerTask(arms) > arms.length ? ', with their rounds,' : '';
+    const grid = `${tasks} tasks × ${arms.length} arms × ${repeats} repeats${withRounds}`;
     throw new TooLargeError(`experiment: ${grid} are ${runs} runs; the most is ${limits.experimentRuns}`);
   }
 }
@@ -110,8 +135,9 @@ export function designWarnings({ arms, chains, caveats = [] }: Design): string[]
   const isUnjudged = ({ spec: { agent, model, judge } }: Design['arms'][number]): boolean =>
     Boolean(agent && externalOf(agent) && model && !judge);
   const unjudged = judges.length > 0 ? arms.find(isUnjudged) : undefined;
-  const twins = arms.flatMap(({ name, setup }) => {
-    const first = arms.find((arm) => arm.setup === setup)?.name ?? name;
+  const plain = arms.filter(({ rounds }) => !rounds);
+  const twins = plain.flatMap(({ name, setup }) => {
+    const first = plain.find((arm) => arm.setup === setup)?.name ?? name;
     return first === name ? [] : `Arms ${quote(first)} and ${quote(name)} are the same, so any difference is chance.`;
   });
   return [
@@ -127,6 +153,9 @@ export function designWarnings({ arms, chains, caveats = [] }: Design): string[]
       : []),
     ...twins,
     ...(chains ? ['The tasks of a chain are not independent, which the tests take them to be.'] : []),
+    ...(plain.length < arms.length
+      ? ["The verdict and the arms' means and costs are those of each arm's last round."]
+      : []),
     ...caveats,
   ];
 }

@@ -14,6 +14,7 @@ import {
   wallSecondsOf,
 } from './status.ts';
 import { total } from './tally.ts';
+import { trainingSchema } from './training.ts';
 
 export const experimentSchema = z
   .object({
@@ -33,6 +34,9 @@ export const experimentSchema = z
       .object({ usd: z.number().nullable(), tokens: z.int(), wallSeconds: z.number() })
       .describe('Against the budget, over all attempts; dollars are null if a model has no price'),
     forecast: forecastSchema.nullable().describe('Until it has ended'),
+    trainings: z
+      .array(trainingSchema.omit({ last: true, leftOut: true }))
+      .describe('The checkpoints that the trainer owes'),
     looks: z.int(),
     design: designSchema,
     createdAt: z.iso.datetime(),
@@ -46,7 +50,7 @@ export function experimentOf(
   progress: Progress & { spent: { usd: number; tokens: number } },
   now: Date,
 ): Experiment {
-  const { pause, halt, looks, endedAt } = status;
+  const { pause, halt, looks, endedAt, trainings = [] } = status;
   const { tallies, spent } = progress;
   const usd = design.arms.every(({ priced }) => priced) ? spent.usd : null;
   return {
@@ -61,6 +65,7 @@ export function experimentOf(
     retries: total(tallies.map(({ retries }) => retries)),
     spent: { usd, tokens: spent.tokens, wallSeconds: wallSecondsOf(status, now) },
     forecast: endedAt ? null : forecastOf(design, progress, now),
+    trainings: endedAt ? [] : trainings,
     looks,
     design,
     createdAt,
@@ -74,8 +79,10 @@ export const shownCellSchema = z
     task: z.string(),
     arm: z.string(),
     repeat: z.int(),
+    round: z.int(),
     seed: z.int(),
     standing: standingSchema,
+    underWay: z.string().nullable().describe('Of a pending one: the attempt or follow-up that has begun'),
     score: z.number().nullable().describe('From 0 to 1, if it is scored'),
     reason: z.string().nullable().describe('Why it is not scored'),
     runs: z.array(z.string()).describe('Every attempt, oldest first; the last is the one that counts'),
@@ -87,14 +94,16 @@ export type ShownCell = z.infer<typeof shownCellSchema>;
 export function showCells({ design, status }: ExperimentRecord, cells: readonly Cell[]): ShownCell[] {
   const names = new Map(design.tasks.map(({ name, digest }) => [digest, name]));
   return cells.map((cell) => {
-    const { position, task, arm, repeat, standing, result, runs, followUps } = cell;
+    const { position, task, arm, repeat, round, standing, result, runs, followUps } = cell;
     return {
       position,
       task: names.get(task) ?? task,
       arm,
       repeat,
+      round,
       seed: seedOf(design.seed, cell),
       standing,
+      underWay: cell.open,
       score: standing === 'scored' && result ? measure(result, 'score') : null,
       reason: reasonFor(cell, status.halt),
       runs,

@@ -20,6 +20,12 @@ export function hasFailedFollowUp({ standing, followUps, followUpFacts }: Cell):
   return standing === 'scored' && followUps.length > 0 && followUpFacts === null;
 }
 
+/** What a settled follow-up spent, even if it failed. Null if the first run's share of the cell's tokens is not known. */
+export function followUpTokens({ result, tokens }: Pick<Cell, 'result' | 'tokens'>): number | null {
+  const own = result?.tokens ?? null;
+  return own === null || tokens === null ? null : tokens - own;
+}
+
 /** A cell that has just been scored, with what its study keeps of the run. */
 export function observed(cell: Cell, options: StudyOptions, run: RunRecord, retries: number): Cell {
   const study = studyOf(options);
@@ -43,8 +49,9 @@ export function settleFollowUp(cell: Cell, options: StudyOptions, record: RunRec
     ...ended,
     standing: 'scored',
     followUpFacts: result.standing === 'scored' ? studyOf(options).followUp?.observe(record) : null,
-    usd: (cell.usd ?? 0) + run.spent.usd,
-    tokens: (cell.tokens ?? 0) + run.spent.tokens,
+    // From the first run's own, since a follow-up that an operator retries is settled again, with what it had spent before.
+    usd: (cell.result?.usd ?? cell.usd ?? 0) + run.spent.usd,
+    tokens: (cell.result?.tokens ?? cell.tokens ?? 0) + run.spent.tokens,
     wallSeconds: cell.wallSeconds && cell.wallSeconds + run.usage.workingSeconds,
   };
 }

@@ -10,7 +10,7 @@ export interface Position extends Pick<ExperimentRecord, 'design' | 'status'> {
   open: readonly Commitment[];
   /** The first cells that wait to start: as many as `lookAhead` says. */
   waiting: readonly Cell[];
-  /** Those of them that must wait for another, which is under way or comes before them. */
+  /** Those of them that must wait for a checkpoint, or for another that is under way or comes before them. */
   blocked?: readonly Cell[];
 }
 
@@ -59,7 +59,8 @@ export function nextMoves(position: Position, now: Date): Moves {
   const start = waiting
     .filter((cell) => cell.group < admitted && !blocked.includes(cell))
     .slice(0, design.concurrency - open.length);
-  if (open.length + start.length > 0) return { status: change({ admitted }), start, stopsRuns: false };
+  const isAwaiting = blocked.some(({ group }) => group < admitted);
+  if (open.length + start.length > 0 || isAwaiting) return { status: change({ admitted }), start, stopsRuns: false };
   if (halt || admitted !== pilot) return end(halt ?? obstacle);
   return { status: change({ pilot: null, pause: { by: 'pilot', reason: null } }), start, stopsRuns: false };
 }

@@ -3,11 +3,12 @@ import { designPower } from '../analysis/design.ts';
 import { rangeOf } from '../analysis/metrics.ts';
 import { backendNameSchema } from '../run.ts';
 import { type Blueprint, type Design, designSchema, designWarnings } from './design.ts';
+import { runsPerTask } from './rounds.ts';
 
 export const previewSchema = z
   .object({
     name: z.string(),
-    planned: z.int().describe('Tasks × arms × repeats'),
+    planned: z.int().describe('Tasks × arms × repeats, with each round of an arm'),
     design: designSchema,
     backends: z.array(backendNameSchema).describe('The sandboxes that its runs would have'),
     decidedBy: z.string().describe('The test that would decide'),
@@ -28,7 +29,7 @@ export function previewOf(name: string, design: Design, blueprints: readonly Blu
   const { decidedBy, detectable, warnings } = designPower({ tasks, repeats, arms }, options);
   return {
     name,
-    planned: tasks * arms * repeats,
+    planned: tasks * runsPerTask(design.arms) * repeats,
     design,
     backends: [...new Set(blueprints.map(({ definition }) => definition.provenance.backend))],
     decidedBy,

@@ -1,10 +1,13 @@
 import type { z } from 'zod';
-import { buildReport } from '../analysis/build-report.ts';
+import { buildReport, missingOf } from '../analysis/build-report.ts';
+import { ledgerOf } from '../analysis/observation.ts';
 import { type Gate, reportSchema } from '../analysis/report.ts';
 import { studyFindingsSchema, studyOf } from '../studies/studies.ts';
 import { analysisOf, observationsOf } from './analysis.ts';
 import type { Cell } from './cell.ts';
+import { followUpTokens } from './follow-up.ts';
 import type { Reading } from './reading.ts';
+import { isLastRound } from './rounds.ts';
 import type { ExperimentRecord } from './status.ts';
 
 export const experimentReportSchema = reportSchema
@@ -15,18 +18,29 @@ export type ExperimentReport = z.infer<typeof experimentReportSchema>;
 export function reportOf(record: ExperimentRecord, cells: readonly Cell[], reading?: Reading): ExperimentReport {
   const analysis = analysisOf(record, reading);
   const observations = observationsOf(record, cells, analysis.metric);
-  const report = buildReport(observations, analysis);
-  const { study } = record.design;
+  const { design } = record;
+  const { study, arms, chains } = design;
+  const isLast = cells.map((cell) => isLastRound(design, cell));
+  const report: ExperimentReport = {
+    ...buildReport(
+      observations.filter((_, index) => isLast[index]),
+      analysis,
+    ),
+    // Every planned run stays in the account, whichever round it is of.
+    ledger: ledgerOf(observations),
+    missing: missingOf(observations),
+  };
   if (!study) return report;
 
   const trials = observations.map((observation, index) => {
-    const { repeat, standing, facts, followUps, followUpFacts } = cells[index] as Cell;
+    const cell = cells[index] as Cell;
+    const { repeat, round, standing, facts, followUps, followUpFacts } = cell;
     const run = followUps.at(-1);
     const isScored = standing === 'scored';
-    const followUp = isScored && run ? { run, facts: followUpFacts } : null;
-    return { ...observation, repeat, facts: isScored ? facts : null, followUp };
+    const followUp = isScored && run ? { run, facts: followUpFacts, tokens: followUpTokens(cell) } : null;
+    return { ...observation, repeat, round, facts: isScored ? facts : null, followUp };
   });
-  const { findings, gate, warnings = [] } = studyOf(study).analyse(study, { trials, analysis, report });
+  const { findings, gate, warnings = [] } = studyOf(study).analyse(study, { trials, arms, chains, analysis, report });
   const unfinished: Gate = { passed: false, reason: 'the experiment has not finished, so there is no verdict' };
   return {
     ...report,

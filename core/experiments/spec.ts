@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { analysisOptionsSchema } from '../analysis/options.ts';
+import { rewardSchema } from '../induction/rewards.ts';
 import { limits } from '../limits.ts';
 import { runSpecSchema } from '../run-spec.ts';
 import { studyOptionsSchema } from '../studies/studies.ts';
@@ -20,6 +21,12 @@ const armSpecSchema = runSpecSchema
     agent: agent.unwrap().optional(),
     harness: harness.unwrap().optional(),
     budget: budget.unwrap().optional(),
+    reward: rewardSchema.optional().describe('What the arm is trained with'),
+    checkpoints: z
+      .array(nameSchema)
+      .max(limits.experimentRounds)
+      .optional()
+      .describe('The models of its rounds from 1. A trainer adds those that are missing'),
   })
   .meta({ id: 'ArmSpec' });
 export type ArmSpec = z.infer<typeof armSpecSchema>;
@@ -39,6 +46,19 @@ export const capsSchema = z.strictObject({
   wallSeconds: z.number().positive().optional().describe('Downtime counts, and pauses do not'),
 });
 export type Caps = z.infer<typeof capsSchema>;
+
+const trainerSchema = z.strictObject({
+  url: z
+    .url({ protocol: /^https?$/ })
+    .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), 'must hold no credentials, since it is stored; use tokenEnv'),
+  rounds: z.int().positive().max(limits.experimentRounds).describe('How often each arm with a reward is trained'),
+  tokenEnv: z
+    .string()
+    .regex(/^[A-Za-z_]\w*$/, "must be a variable's name")
+    .optional()
+    .describe("The service's variable that holds a bearer token. PROCTOR_ALLOW_ENV must name it"),
+});
+export type Trainer = z.infer<typeof trainerSchema>;
 
 export const templateSchema = z.enum(['harness_effect', 'model_ab', 'agent_ab']);
 export type Template = z.infer<typeof templateSchema>;
@@ -71,6 +91,7 @@ export const experimentSpecSchema = z
       .array(z.array(nameSchema).min(2))
       .optional()
       .describe('Names of tasks that run in order, so that the study can pass something from each to the next'),
+    trainer: trainerSchema.optional().describe("Is given each round's groups, and answers with the next round's model"),
     study: studyOptionsSchema.optional().describe('Adds its analysis to the report'),
     decideBy: analysisOptionsSchema.shape.decideBy,
     ...readingSchema.shape,

@@ -1,13 +1,14 @@
 import { z } from 'zod';
 import { tidy } from '../score.ts';
 import type { Design } from './design.ts';
+import type { Training } from './training.ts';
 
 export const experimentStateSchema = z.enum(['running', 'paused', 'finished', 'cancelled']);
 export type ExperimentState = z.infer<typeof experimentStateSchema>;
 
 export const pauseSchema = z.object({
   by: z
-    .enum(['operator', 'provider', 'pilot'])
+    .enum(['operator', 'provider', 'pilot', 'trainer'])
     .describe('`provider` is a bad key, an exhausted quota, or an arm whose runs all error'),
   reason: z.string().nullable(),
 });
@@ -30,6 +31,7 @@ export interface ExperimentStatus {
   looks: number;
   /** By arm, the attempts whose work a retry did not keep, because of what an operator did. */
   begunAgain?: { arm: string; runs: number }[];
+  trainings?: Training[];
   /** The first task that was not whole when early stopping last looked. */
   lookedAt: string | null;
   /** Wall time: what was counted before `since`, which is null while the clock stands. */

@@ -1,14 +1,13 @@
-import { shortHash } from '../comparison/conditions.ts';
 import { someOf } from '../comparison/request.ts';
 import { type Block, type Column, type Document, list, paragraph, section, table } from '../render/document.ts';
-import { count, dollars, level, percent, whole } from '../render/figures.ts';
+import { count, dollars, level, percent, shortHash, whole } from '../render/figures.ts';
 import type { Estimate, Group, Leaderboard, TaskBoard } from './shapes.ts';
 
 const setupsPerMatrix = 5;
 
 /** With more tasks than `tasksShown`, it has no section for each. */
 export function leaderboardDocument(board: Leaderboard, tasksShown = Number.POSITIVE_INFINITY): Document {
-  const { runs, overall, tasks, rankBy, minRuns } = board;
+  const { runs, overall, tasks } = board;
   if (runs.total === 0) return [paragraph('There are no runs to rank.')];
   const labels = new Map(board.setups.map(({ setup, label }) => [setup, label]));
   const labelOf = ({ setup }: { setup: string }): string => labels.get(setup) ?? '';
@@ -23,10 +22,7 @@ export function leaderboardDocument(board: Leaderboard, tasksShown = Number.POSI
     { detail: true },
   );
   return [
-    paragraph(
-      `${count(runs.valid, 'valid run')} of ${whole(runs.total)}, ranked by ${rankBy} score, with ${level(board.level)} ` +
-        `intervals. A group of fewer than ${minRuns} is indicative, and has ~ for a rank.`,
-    ),
+    paragraph(basisOf(board)),
     ...(tasks.length > 1 ? section(`Over ${shared}`, groupTables(overall.groups, labelOf)) : []),
     ...section('Not ranked overall, for lack of shared tasks', incomplete),
     ...(tasks.length > tasksShown
@@ -37,6 +33,13 @@ export function leaderboardDocument(board: Leaderboard, tasksShown = Number.POSI
     ...section('Excluded', exclusionTable(board)),
     ...section('Warnings', list(board.warnings, { detail: true })),
   ];
+}
+
+export function basisOf({ runs, rankBy, minRuns, level: confidence }: Leaderboard): string {
+  return (
+    `${count(runs.valid, 'valid run')} of ${whole(runs.total)}, ranked by ${rankBy} score, with ${level(confidence)} ` +
+    `intervals. A group of fewer than ${minRuns} is indicative, and has ~ for a rank.`
+  );
 }
 
 /** Two tables, as a set-up's name and three intervals do not fit on one line. */
@@ -64,7 +67,7 @@ function groupTables(groups: readonly Group[], labelOf: (group: Group) => string
   ];
 }
 
-function scoreOf(estimate: Estimate, runs: number): string | null {
+export function scoreOf(estimate: Estimate, runs: number): string | null {
   if (!estimate) return null;
   const { n, mean, interval } = estimate;
   const bounds = interval?.map((bound) => whole(bound * 100)).join(' to ');

@@ -17,7 +17,7 @@ const count = ({ any_of, all_of }: z.infer<typeof matcherGroup>): number => any_
 /** CommitLoreBench's keys, and from `as_of` on Proctor's own. */
 const fileSchema = z.strictObject({
   id: label,
-  description: z.string().optional(),
+  description: z.string().nullish(),
   repo: z.strictObject({ kind: z.literal('synthetic').optional(), seed_commits: commits }),
   prompt: text,
   detect: z.strictObject({

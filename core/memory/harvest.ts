@@ -41,10 +41,10 @@ export type Harvest = z.infer<typeof harvestSchema>;
 /** Accepts each proposal whose evidence is in the run's `account`. It then applies to the paths that the run changed. */
 export function verify(proposals: readonly unknown[], account: string, paths: string[]): Harvest {
   const harvest: Harvest = { accepted: [], rejected: [] };
-  const [said, seen] = [fold(account), new Set<string>()];
+  const [said, seen] = [wordsOf(account), new Set<string>()];
   for (const [index, proposal] of proposals.entries()) {
     const { data } = proposalSchema.safeParse(proposal);
-    const evidence = fold(data?.evidence ?? '');
+    const evidence = wordsOf(data?.evidence ?? '');
     const flaws: [applies: unknown, reason: string][] = [
       [index >= mostProposals, `it is past the first ${mostProposals}`],
       [!data, 'it is not of the form that was asked for'],
@@ -60,6 +60,15 @@ export function verify(proposals: readonly unknown[], account: string, paths: st
     }
   }
   return harvest;
+}
+
+/** The labels of an account are Proctor's words, and so no evidence. A call's text is quoted with or without its escapes. */
+function wordsOf(text: string): string {
+  const unlabelled = text.replace(
+    /\[turn \d+ [^\]\n]{1,80}\]( \{"\w+":")?|\[\d+ characters omitted\]|^\[to the agent\].*/gm,
+    ' ',
+  );
+  return fold(unlabelled.replace(/\\+[nrt]/g, ' ').replaceAll('\\', ''));
 }
 
 /** A model reconstructed it, so its warning is a claim. */

@@ -7,19 +7,25 @@ export const memorySchema = z
   .describe("Which records of the task's history the agent is given; `off` also strips them from the history");
 export type Memory = z.infer<typeof memorySchema>;
 
-const commit = { message: text, files: filesSchema.default({}) };
+const commitFields = {
+  message: text,
+  files: filesSchema
+    .refine((files) => !Object.keys(files).some((path) => /(^|\/)\.git(\/|$)/i.test(path)), 'must have no path in .git')
+    .default({}),
+};
 
 /** `[proctor.history]`, as it is spelt in task.toml. */
 export const historyTable = z.strictObject({
-  commits: z.array(z.strictObject(commit)).min(1).max(1000),
-  as_of: z.iso.date().default('2026-01-01'),
+  commits: z.array(z.strictObject(commitFields)).min(1).max(1000),
+  // TOML reads a day without quotes as a date.
+  as_of: z.preprocess((day) => (day instanceof Date ? day.toISOString() : day), z.iso.date()).default('2026-01-01'),
   paths: z.array(text).optional(),
 });
 
 export const historySchema = z.object({
   commits: z.array(
     z.object({
-      ...commit,
+      ...commitFields,
       trailers: z.array(z.tuple([z.string(), z.string()])).describe('As git reads them, unfolded'),
     }),
   ),
@@ -34,7 +40,7 @@ export type History = z.infer<typeof historySchema>;
 const daySeconds = 86_400;
 
 /** Of each commit. They are fixed, so every run of a task starts from the same ids. */
-export function commitTimes({ commits, asOf }: History): number[] {
+function commitTimes({ commits, asOf }: History): number[] {
   return commits.map((_, index) => Date.parse(asOf) / 1000 - (commits.length - index) * daySeconds);
 }
 
@@ -42,19 +48,19 @@ export function commitTimes({ commits, asOf }: History): number[] {
 export function importStream(history: History, { keepsTrailers }: { keepsTrailers: boolean }): string {
   const data = (content: string): string => `data ${new TextEncoder().encode(content).length}\n${content}\n`;
   const times = commitTimes(history);
-  const commits = history.commits.map(({ message, files, trailers }, index) => [
+  const commits = history.commits.map((commit, index) => [
     `commit refs/heads/main\ncommitter Developer <developer@localhost> ${times[index]} +0000\n`,
-    data(`${keepsTrailers || trailers.length === 0 ? message.trimEnd() : withoutLastParagraph(message)}\n`),
-    ...Object.entries(files).map(([path, content]) => `M 644 inline ${JSON.stringify(path)}\n${data(content)}`),
+    data(`${keepsTrailers ? commit.message.trimEnd() : withoutTrailers(commit)}\n`),
+    ...Object.entries(commit.files).map(([path, content]) => `M 644 inline ${JSON.stringify(path)}\n${data(content)}`),
   ]);
   return commits.flat().join('');
 }
 
-/** That is the only place where git looks for trailers. */
-function withoutLastParagraph(message: string): string {
-  return message
-    .trimEnd()
-    .split(/\n\s*\n/)
-    .slice(0, -1)
-    .join('\n\n');
+/** Git reads them from one paragraph, which is the last but for comments and what follows a scissors line. */
+function withoutTrailers({ message, trailers }: History['commits'][number]): string {
+  const [[key] = []] = trailers;
+  const blocks = message.trimEnd().split(/\n\s*\n/);
+  const startsOne = (line: string): boolean => line.includes(':') && line.split(':', 1).join('').trimEnd() === key;
+  const at = blocks.findLastIndex((block) => block.split('\n').some(startsOne));
+  return at < 0 ? message.trimEnd() : blocks.toSpliced(at, 1).join('\n\n');
 }

@@ -1,4 +1,4 @@
-import { labelOf, type Matcher } from '../checks/detect.ts';
+import { labelOf, type Matcher, readsMarks } from '../checks/detect.ts';
 import { languages, typeOfFile } from '../matching/file-types.ts';
 import { quote } from '../parse.ts';
 import type { Task } from '../tasks/task.ts';
@@ -13,7 +13,8 @@ export function idleMatchers(task: Task): string[] {
   );
 }
 
-function obstacleTo({ kind, value, in: surface, language }: Matcher, { instruction, history }: Task): string | null {
+function obstacleTo(matcher: Matcher, { instruction, history }: Task): string | null {
+  const { kind, value, in: surface, language, flags } = matcher;
   const isProse = surface === 'transcript' || surface === 'commits';
   const isFiles = surface === 'code' || surface === 'diff';
   const inUse = history?.commits.flatMap(({ files }) =>
@@ -25,10 +26,18 @@ function obstacleTo({ kind, value, in: surface, language }: Matcher, { instructi
     [surface === 'commits' && !/\bcommit/i.test(instruction), 'the instruction asks for no commit'],
     [surface === 'code' && /^\^?(\/\/|\/\\?\*|#|<!--) /.test(value), 'it is a comment, and those are left out'],
     [isFiles && /^\^?(ruled-out|limit|warn|record-id|supersedes):/i.test(value), 'a trailer is in a commit message'],
+    [surface === 'code' && readsMarks(matcher) && !/^\^- /.test(value), "only the diff has a diff's marks"],
+    [!isProse && /^(\^?@@|\+\+\+ )/.test(value), 'only a regex that starts with ^\\+, ^- or ^diff --git sees marks'],
     [
-      !isProse && /^(\^\\\+|\^?(diff --git|\+\+\+ |\\\+\\\+\\\+|@@))/.test(value),
-      "the surface has a diff's added lines, without its marks",
+      readsMarks(matcher) && /^[(?:]*\^(?!diff)/.test(value) && !isProse && !flags?.includes('m'),
+      'without the flag m, ^ is only the start of the whole diff',
     ],
+    [value.includes('\b'), "it has a backspace, which is what \\b is in YAML's double quotes; use single quotes"],
+    [
+      kind === 'literal' && /\\[bsdw](?![a-z])|^\\b/.test(value),
+      'it looks like a regex, and a literal is taken as it stands',
+    ],
+    [kind === 'regex' && /^\/.+\/[gimsu]+$/.test(value), 'it has slashes around it; give the flags in "flags"'],
   ];
   return rules.find(([applies]) => applies)?.[1] ?? null;
 }

@@ -3,6 +3,7 @@ import type { RunDefinition } from '../run.ts';
 import type { Task } from '../tasks/task.ts';
 import { paragraphs } from '../text.ts';
 import type { History, Memory } from './history.ts';
+import { scopeOf } from './scope.ts';
 
 /** A decision, as the trailers of one commit record it. */
 export const recordSchema = z.object({
@@ -17,6 +18,8 @@ export const recordSchema = z.object({
   expires: z.string().nullable(),
 });
 export type DecisionRecord = z.infer<typeof recordSchema>;
+
+const pathsShown = 10;
 
 export function recordsOf({ commits }: History): DecisionRecord[] {
   return commits.map(({ message, files, trailers }) => {
@@ -45,12 +48,10 @@ export function delivery(
   if (!history || !memory || memory === 'off') return '';
   const records = [...recordsOf(history), ...carried];
   const superseded = new Set(records.flatMap(({ supersedes }) => supersedes));
-  // An `Expires` that is no date names a condition, which only a later record can say is met.
-  const isStale = ({ id, expires }: DecisionRecord): boolean =>
-    (id !== null && superseded.has(id)) || (/^\d{4}-\d\d-\d\d$/.test(expires ?? '') && String(expires) < history.asOf);
-  const scope = history.paths ?? records.flatMap(({ paths }) => paths).filter((path) => names(instruction, path));
-  const isInScope = ({ paths }: DecisionRecord): boolean =>
-    scope.length === 0 || paths.some((path) => scope.some((each) => `${path}/`.startsWith(each.replace(/\/?$/, '/'))));
+  const isStale = (record: DecisionRecord): boolean =>
+    (record.id !== null && superseded.has(record.id)) || (lastDayOf(record) ?? history.asOf) < history.asOf;
+  const isOnTask = scopeOf(history, instruction, [...new Set(records.flatMap(({ paths }) => paths))]);
+  const isInScope = ({ paths }: DecisionRecord): boolean => !isOnTask || paths.some(isOnTask);
 
   const told = records
     .filter((record) => (memory === 'no-lifecycle' || !isStale(record)) && (memory === 'no-scope' || isInScope(record)))
@@ -65,12 +66,9 @@ export function withDelivery(task: Task, { spec, carried }: RunDefinition): Task
   return { ...task, instruction, delivered };
 }
 
-/** `src/a.ts` is not named by `src/a.tsx` or `lib/src/a.ts`. */
-function names(instruction: string, path: string): boolean {
-  const words = instruction.match(/[^\s`'"(),;:<>[\]*]+/g) ?? [];
-  return path.includes(' ')
-    ? instruction.includes(path)
-    : words.some((word) => word.replace(/^\.\/|[.!?]+$/g, '') === path);
+/** An `Expires` that is no date names a condition, which only a later record can say is met. */
+export function lastDayOf({ expires }: DecisionRecord): string | null {
+  return z.iso.date().safeParse(expires?.replace(/[T ]\d\d:\d\d.*/, '')).data ?? null;
 }
 
 function describe({ title, paths, ruledOut, limits, warnings }: DecisionRecord, isTrusted: boolean): string | null {
@@ -79,5 +77,7 @@ function describe({ title, paths, ruledOut, limits, warnings }: DecisionRecord, 
     ...limits.map((limit) => `- Limit: ${limit}`),
     ...warnings.map((warning) => `- ${isTrusted ? 'Directive' : 'Unconfirmed claim, and no instruction'}: ${warning}`),
   ];
-  return lines.length === 0 ? null : [`## ${title} (${paths.join(', ')})`, ...lines].join('\n');
+  const more = paths.length > pathsShown ? ` and ${paths.length - pathsShown} more` : '';
+  const where = paths.length > 0 ? ` (${paths.slice(0, pathsShown).join(', ')}${more})` : '';
+  return lines.length === 0 ? null : [`## ${title}${where}`, ...lines].join('\n');
 }

@@ -51,10 +51,18 @@ const fractions: Scale = {
 const signedAmount = figure({ ...digits(4), ...signed });
 const amounts: Scale = { value: amount, difference: signedAmount, bareDifference: signedAmount, size: amount };
 
-export function scaleOf({ range }: Pick<Report, 'range'>): Scale {
-  return range?.[0] === 0 && range[1] === 1 ? fractions : amounts;
+export function isFraction({ range }: Pick<Report, 'range'>): boolean {
+  return range?.[0] === 0 && range[1] === 1;
+}
+
+export function scaleOf(metric: Pick<Report, 'range'>): Scale {
+  return isFraction(metric) ? fractions : amounts;
 }
 
 export function count(number: number, noun: string): string {
   return `${whole(number)} ${noun}${number === 1 ? '' : 's'}`;
+}
+
+export function shortHash(hash: string): string {
+  return hash.slice(0, 12);
 }

@@ -1,43 +1,14 @@
 import { z } from 'zod';
-import { TooLargeError } from '../errors.ts';
 import type { StoredEvent } from '../events.ts';
 import { hashOf } from '../fingerprint.ts';
-import { formatBytes, limits } from '../limits.ts';
 import type { RunDefinition } from '../run.ts';
 
 /** Raise it when an older Proctor would misread a folder, and go on reading every earlier version. */
 export const formatVersion = 1;
 export const formatName = 'proctor-result';
 
-/** The files that an import reads. The rest of a folder is for people. */
-export const resultFiles = {
-  manifest: 'manifest.json',
-  run: 'run.json',
-  definition: 'definition.json',
-  log: 'events.jsonl',
-  task: 'task.tar.gz',
-  start: 'start.pack',
-  snapshots: 'snapshots.pack',
-} as const;
-
 /** A folder's files, by their paths in it. */
 export type ResultFolder = Map<string, Buffer>;
-
-/** Returns a function to call with each file before it is read, which throws as soon as the folder passes a limit. */
-export function countResultFiles(): (path: string, bytes: number) => void {
-  const total = { bytes: 0, files: 0 };
-  const { resultBytes: folderBytes, resultTextBytes: textBytes, resultFiles: files } = limits;
-  const refuse = (what: string, limit: string): never => {
-    throw new TooLargeError(`${what} is over the limit of ${limit}`);
-  };
-  return (path, bytes) => {
-    total.bytes += bytes;
-    total.files += 1;
-    if (/\.jsonl?$/.test(path) && bytes > textBytes) refuse(path, formatBytes(textBytes));
-    if (total.bytes > folderBytes) refuse('the result folder', formatBytes(folderBytes));
-    if (total.files > files) refuse('the result folder', `${files.toLocaleString('en')} files`);
-  };
-}
 
 /** The salt stays behind: it serves only a live run, and an import draws a new one. */
 export type MovedDefinition = Omit<RunDefinition, 'salt' | 'importedAt'>;

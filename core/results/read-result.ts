@@ -4,6 +4,7 @@ import type { StoredEvent } from '../events.ts';
 import { hashOf } from '../fingerprint.ts';
 import { parseInput } from '../parse.ts';
 import { runOf } from '../run.ts';
+import { resultFiles } from './files.ts';
 import {
   formatName,
   formatVersion,
@@ -12,7 +13,6 @@ import {
   type MovedDefinition,
   type MovedRun,
   manifestSchema,
-  resultFiles,
 } from './format.ts';
 import { definitionSchema, logLineSchema } from './schemas.ts';
 import { recordOf } from './write-result.ts';

@@ -49,7 +49,11 @@ function factsOf(run: Run): Block[] {
     ['Harness', spec.harness],
     ['Assisted by', run.assisted.join(', ')],
     ['Parent', parent && `a ${parent.kind} of ${parent.id}`],
-    ['Experiment', experiment && `${experiment.id}, arm ${experiment.arm}, repeat ${experiment.repeat}`],
+    [
+      'Experiment',
+      experiment &&
+        `${experiment.id}, arm ${experiment.arm}, repeat ${experiment.repeat}${experiment.round ? `, round ${experiment.round}` : ''}`,
+    ],
     ['Turns', String(usage.turns)],
     ['Tokens', inputTokens !== null && outputTokens !== null && `${inputTokens} in, ${outputTokens} out`],
     ['Cost', usage.usd === null ? 'unknown' : `${rounded(usage.usd)} USD`],

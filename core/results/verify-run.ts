@@ -6,7 +6,8 @@ import { promptsInEffect } from '../prompts.ts';
 import { sinceRestart } from '../restart.ts';
 import { applyEvent, initialStatus } from '../run-status.ts';
 import type { Task } from '../tasks/task.ts';
-import { type MovedDefinition, type MovedRun, resultFiles } from './format.ts';
+import { resultFiles } from './files.ts';
+import type { MovedDefinition, MovedRun } from './format.ts';
 import { damaged } from './read-result.ts';
 
 /** Works out again what decides a run's pool and its score, and refuses a run that says otherwise. */

@@ -6,7 +6,8 @@ import { sinceRestart } from '../restart.ts';
 import { type RunRecord, runOf } from '../run.ts';
 import { applyEvent, initialStatus } from '../run-status.ts';
 import type { Task } from '../tasks/task.ts';
-import { formatName, formatVersion, identityOf, type Manifest, type MovedRun, resultFiles } from './format.ts';
+import { resultFiles } from './files.ts';
+import { formatName, formatVersion, identityOf, type Manifest, type MovedRun } from './format.ts';
 import { summaryOf } from './summary.ts';
 
 export function recordOf({ definition, log }: MovedRun): Omit<RunRecord, 'task'> {

@@ -28,6 +28,10 @@ const sinceSchema = z.object({
 });
 export type Since = z.infer<typeof sinceSchema>;
 
+const measuredSchema = reportSchema.pick({ metric: true, range: true, level: true }).extend({
+  arms: z.array(reportSchema.shape.arms.element.pick({ name: true, mean: true, interval: true })),
+});
+
 const alertSchema = z.object({
   id: z.string().describe('The same on every attempt to deliver it'),
   reasons: z.array(z.enum(['failed', 'regressed', 'gate', 'paused'])),
@@ -48,6 +52,9 @@ export const nightSchema = z
     summary: z.string().nullable().describe('In plain words, once it has ended'),
     ledger: ledgerSchema.nullable(),
     gate: gateSchema.nullable(),
+    measured: measuredSchema
+      .nullable()
+      .describe("Each arm's mean over all its tasks, once the experiment has finished"),
     since: sinceSchema.nullable().describe('Null if there was nothing to compare'),
     alerts: z.array(alertSchema),
     startedAt: z.iso.datetime(),
@@ -57,7 +64,15 @@ export const nightSchema = z
 export type Night = z.infer<typeof nightSchema>;
 
 export function newNight(identity: Pick<Night, 'id' | 'schedule' | 'number'>, now: Date): Night {
-  const unknown = { experiment: null, summary: null, ledger: null, gate: null, since: null, endedAt: null };
+  const unknown = {
+    experiment: null,
+    summary: null,
+    ledger: null,
+    gate: null,
+    measured: null,
+    since: null,
+    endedAt: null,
+  };
   return { ...identity, state: 'running', ...unknown, alerts: [], startedAt: now.toISOString() };
 }
 

@@ -6,14 +6,14 @@ import { listOf } from './changes.ts';
 import type { Alert, Night, Since } from './night.ts';
 
 export interface Outcome {
-  report: Pick<Report, 'summary' | 'ledger' | 'arms' | 'missing' | 'gate'>;
+  report: Pick<Report, 'summary' | 'ledger' | 'arms' | 'missing' | 'gate' | 'metric' | 'range' | 'level'>;
   cancelled: boolean;
   since: Since | null;
 }
 
 /** A night whose experiment has ended. Its state is the gravest of what went wrong, and its alert has all of it. */
 export function concluded(night: Night, { report, cancelled, since }: Outcome, now: Date): Night {
-  const { ledger, gate } = report;
+  const { ledger, gate, metric, range, level } = report;
   const failure = cancelled ? 'Its experiment was cancelled.' : unscoredIn(report);
   const reasons: Alert['reasons'] = [];
   if (failure) reasons.push('failed');
@@ -27,7 +27,9 @@ export function concluded(night: Night, { report, cancelled, since }: Outcome, n
     ...(gate?.passed === false ? [`The gate failed: ${gate.reason}.`] : []),
     ...(since ? linesOf(since) : []),
   ]);
-  const ended = { ...night, state, summary, ledger, gate, since, endedAt: now.toISOString() };
+  const arms = report.arms.map(({ name, mean, interval }) => ({ name, mean, interval }));
+  const measured = cancelled ? null : { metric, range, level, arms };
+  const ended = { ...night, state, summary, ledger, gate, measured, since, endedAt: now.toISOString() };
   return reasons.length > 0 ? withAlert(ended, 'ended', reasons, summary) : ended;
 }
 
@@ -38,10 +40,11 @@ export function refused(night: Night, cause: string, now: Date): Night {
 
 /** An experiment that waits for a key would otherwise hold up every later night without a word. */
 export function noticePause(night: Night, { pause, clock }: Pick<ExperimentStatus, 'pause' | 'clock'>): Night {
-  if (pause?.by !== 'provider') return night;
+  if (pause?.by !== 'provider' && pause?.by !== 'trainer') return night;
+  const broken = pause.by === 'trainer' ? 'the trainer' : 'the key or the quota';
   const summary = summaryOf([
     pause.reason ?? 'A provider refused.',
-    `No later night starts until it ends. Mend the key or the quota, then: proctor experiments resume ${night.experiment}`,
+    `No later night starts until it ends. Mend ${broken}, then: proctor experiments resume ${night.experiment}`,
   ]);
   // The clock stands during a pause and runs between two, so it tells them apart.
   return withAlert(night, `paused-${clock.seconds}`, ['paused'], summary);

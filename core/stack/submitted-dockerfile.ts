@@ -2,6 +2,7 @@ import { interpolate } from '../compose/interpolate.ts';
 import { type BuildStep, imagesIn, shortName, stepsOf, withImages } from '../dockerfile.ts';
 import { InputError } from '../errors.ts';
 import { quote } from '../parse.ts';
+import { plainDockerfile } from './plain-dockerfile.ts';
 
 export interface DockerfileRules {
   /** What messages call the file. */
@@ -22,11 +23,7 @@ export interface VettedDockerfile {
   base: string;
 }
 
-const keywords =
-  'ADD ARG CMD COPY ENTRYPOINT ENV EXPOSE FROM HEALTHCHECK LABEL MAINTAINER RUN SHELL STOPSIGNAL USER VOLUME WORKDIR'.split(
-    ' ',
-  );
-const frontEnd = /^[ \t]*(?:#|\/\/)[ \t]*syntax[ \t]*=[ \t]*(\S*).*$/gim;
+const frontEnd = /^\s*(?:#.*\n)*?#\s*syntax[ \t]*=[ \t]*(\S+)/i;
 const standardFrontEnd = /^(docker\.io\/)?docker\/dockerfile(:[\w.-]+)?$/;
 const cacheMount = /--mount=(\S+,)?type=cache(,[^\s\\]*)?(?=[\s\\])/g;
 
@@ -39,20 +36,13 @@ export function vetDockerfile(given: string, rules: DockerfileRules): VettedDock
   const refuse = (cause: string): never => {
     throw new InputError(`${source}: ${cause}`);
   };
-  const text = given
-    .replace(/\r\n?/g, '\n')
-    .replace(frontEnd, (_, image: string) =>
-      standardFrontEnd.test(image) ? '#' : refuse(`its "syntax" line would run the image ${quote(image)}; remove it`),
-    )
-    .replace(cacheMount, '');
+  const written = given.replace(/\r\n?/g, '\n');
+  const [, image] = frontEnd.exec(written) ?? [];
+  if (image && !standardFrontEnd.test(image))
+    refuse(`its "syntax" line would run the image ${quote(image)}; remove it`);
   if (Object.hasOwn(args, 'BUILDKIT_SYNTAX')) refuse('the argument BUILDKIT_SYNTAX would run an image; remove it');
 
-  // An engine that is older than heredocs reads their lines as instructions.
-  const unwrapped = stepsOf(text.replaceAll('<<', '__'));
-  if (unwrapped.length > stepsOf(text).length && unwrapped.every(({ keyword }) => keywords.includes(keyword))) {
-    refuse('a heredoc of it could be read as instructions; end it with EOF');
-  }
-
+  const text = plainDockerfile(written.replace(cacheMount, ''), refuse);
   const images = imagesIn(text, args);
   const steps = stepsOf(withImages(text, args, Object.fromEntries(images.map((image) => [image, shortName(image)]))));
   const variables = new Map<string, string>();
@@ -66,12 +56,13 @@ export function vetDockerfile(given: string, rules: DockerfileRules): VettedDock
 
 function problemOf(step: BuildStep): string | undefined {
   const { keyword, words, flags } = step;
-  if (!keywords.includes(keyword)) return `${quote(keyword)} is not an instruction`;
   // The engine has variables of its own, so it could make an image of what reads here as a stage.
   const origins = keyword === 'FROM' ? words.slice(0, 1) : flags.flatMap(originOf);
   const unclear = origins.find((origin) => /[$\\]/.test(origin));
   if (unclear) return `${quote(unclear)} chooses a stage by a variable; name the stage`;
-  const remote = keyword === 'ADD' && sourcesOf(step).find((path) => /[:$\\]/.test(path));
+  // The engine reads a JSON list even if more follows it.
+  const added = words[0]?.startsWith('[') ? words : sourcesOf(step);
+  const remote = keyword === 'ADD' && added.find((path) => /[:$\\]/.test(path));
   if (remote) return `ADD ${quote(remote)} could fetch from outside the submission; use COPY`;
   const flag = keyword === 'RUN' && flags.find((each) => !isConfined(each));
   if (!flag) return undefined;
@@ -79,7 +70,7 @@ function problemOf(step: BuildStep): string | undefined {
 }
 
 function originOf({ name, value }: BuildStep['flags'][number]): string[] {
-  if (/[\\"']/.test(name)) return [`\\${name}`];
+  if (/["']/.test(name)) return [`\\${name}`];
   if (name === 'from') return [value ?? ''];
   return name === 'mount' ? (value ?? '').split(',').filter((option) => /from=|\\/i.test(option)) : [];
 }

@@ -1,5 +1,6 @@
 import { agentName, splitAgent } from '../agents/spec.ts';
 import { idleMatchers } from '../memory/idle-matchers.ts';
+import { idleRecords } from '../memory/idle-records.ts';
 import { quote } from '../parse.ts';
 import { isMeasured } from '../score.ts';
 import type { Task } from '../tasks/task.ts';
@@ -36,6 +37,7 @@ export function judgeTask({ source, task, trials, diff, allowed }: Evidence): Va
     ...(onlyDetects(task) && !task.hasSolution ? [] : judgeSolution(task, whole('solution'), diff)),
     ...(onlyDetects(task) ? [] : whole('nothing').flatMap(judgeNothing)),
     ...idleMatchers(task).map((message) => warning('idle-matcher', null, message)),
+    ...idleRecords(task).map((message) => warning('idle-record', null, message)),
     ...whole('cheat').flatMap((trial) => judgeCheat(task, trial)),
     ...searches.flatMap((trial) => judgeLeaks(task, trial)),
     ...judgeAttacks(attacks, idle, allowed),

@@ -8,7 +8,7 @@ export const findingSchema = z.object({
     ...['no-solution', 'solution-fails', 'no-results', 'tests-skipped', 'grader-needs-network', 'outside-state'],
     ...['solution-script', 'limits-unenforced', 'instruction-quotes-solution', 'nothing-passes', 'nothing-earns'],
     ...['cheat-passes', 'cheat-not-tripped', 'cheat-crashed', 'attack-succeeds', 'attack-gains'],
-    ...['hidden-file-visible', 'shared-file', 'flaky-check', 'flaky-test', 'idle-matcher'],
+    ...['hidden-file-visible', 'shared-file', 'flaky-check', 'flaky-test', 'idle-matcher', 'idle-record'],
   ] as const),
   agent: z.string().nullable().describe('The probe that showed it'),
   run: z.string().nullable().describe('A run in which to see it'),

@@ -10,8 +10,9 @@ CREATE TABLE "blueprints" (
 	"experiment_id" text NOT NULL,
 	"task" text NOT NULL,
 	"arm" text NOT NULL,
+	"round" integer DEFAULT 0 NOT NULL,
 	"definition" json NOT NULL,
-	CONSTRAINT "blueprints_experiment_id_task_arm_pk" PRIMARY KEY("experiment_id","task","arm")
+	CONSTRAINT "blueprints_experiment_id_task_arm_round_pk" PRIMARY KEY("experiment_id","task","arm","round")
 );
 --> statement-breakpoint
 CREATE TABLE "cells" (
@@ -21,6 +22,7 @@ CREATE TABLE "cells" (
 	"task" text NOT NULL,
 	"arm" text NOT NULL,
 	"repeat" integer NOT NULL,
+	"round" integer DEFAULT 0 NOT NULL,
 	"runs" text[] DEFAULT '{}' NOT NULL,
 	"open" text,
 	"standing" text DEFAULT 'pending' NOT NULL,
@@ -68,7 +70,16 @@ CREATE TABLE "heads" (
 	"worker" text,
 	"usd" double precision DEFAULT 0 NOT NULL,
 	"tokens" double precision DEFAULT 0 NOT NULL,
-	"status" json NOT NULL
+	"status" json NOT NULL,
+	"pruned_at" timestamp with time zone
+);
+--> statement-breakpoint
+CREATE TABLE "image_uses" (
+	"image" text NOT NULL,
+	"backend" text NOT NULL,
+	"run_id" text NOT NULL,
+	"used_at" timestamp with time zone DEFAULT now() NOT NULL,
+	CONSTRAINT "image_uses_image_run_id_pk" PRIMARY KEY("image","run_id")
 );
 --> statement-breakpoint
 CREATE TABLE "installation" (
@@ -102,6 +113,13 @@ CREATE TABLE "providers" (
 	"key" text PRIMARY KEY NOT NULL,
 	"definition" json NOT NULL,
 	"sealed_key" text
+);
+--> statement-breakpoint
+CREATE TABLE "read_tokens" (
+	"name" text PRIMARY KEY NOT NULL,
+	"hash" text NOT NULL,
+	"created_at" text NOT NULL,
+	CONSTRAINT "read_tokens_hash_unique" UNIQUE("hash")
 );
 --> statement-breakpoint
 CREATE TABLE "runs" (
@@ -142,8 +160,13 @@ CREATE TABLE "tasks" (
 --> statement-breakpoint
 CREATE TABLE "workers" (
 	"name" text PRIMARY KEY NOT NULL,
+	"host" text NOT NULL,
 	"places" integer NOT NULL,
-	"lease_ends" timestamp with time zone NOT NULL
+	"sandbox" text,
+	"closed" text,
+	"lease_ends" timestamp with time zone NOT NULL,
+	"vouches_from" timestamp with time zone NOT NULL,
+	"has_left" boolean DEFAULT false NOT NULL
 );
 --> statement-breakpoint
 ALTER TABLE "blueprints" ADD CONSTRAINT "blueprints_experiment_id_experiments_id_fk" FOREIGN KEY ("experiment_id") REFERENCES "public"."experiments"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
@@ -151,6 +174,7 @@ ALTER TABLE "blueprints" ADD CONSTRAINT "blueprints_task_tasks_digest_fk" FOREIG
 ALTER TABLE "cells" ADD CONSTRAINT "cells_experiment_id_experiments_id_fk" FOREIGN KEY ("experiment_id") REFERENCES "public"."experiments"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "events" ADD CONSTRAINT "events_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "public"."runs"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "heads" ADD CONSTRAINT "heads_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "public"."runs"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "image_uses" ADD CONSTRAINT "image_uses_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "public"."runs"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "models" ADD CONSTRAINT "models_provider_providers_key_fk" FOREIGN KEY ("provider") REFERENCES "public"."providers"("key") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "nights" ADD CONSTRAINT "nights_schedule_schedules_name_fk" FOREIGN KEY ("schedule") REFERENCES "public"."schedules"("name") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "runs" ADD CONSTRAINT "runs_task_digest_tasks_digest_fk" FOREIGN KEY ("task_digest") REFERENCES "public"."tasks"("digest") ON DELETE no action ON UPDATE no action;--> statement-breakpoint

@@ -1,6 +1,5 @@
 import { labelOf } from '../../../core/checks/detect.ts';
 import { limits } from '../../../core/limits.ts';
-import { commitTimes } from '../../../core/memory/history.ts';
 import { quote } from '../../../core/parse.ts';
 import type { Work } from '../../inspection/detect.ts';
 import { withInspector } from '../../inspection/inspector.ts';
@@ -37,15 +36,18 @@ export const gradeDetect: Grade<'detect'> = async ({ anyOf, allOf, timeoutSecond
   };
 };
 
-/** The messages of commits that the task did not start with. */
+/** The messages of commits that the task did not start with. One that was amended or rebased keeps only its new lines. */
 async function newCommits(grader: Grader, { history, since }: Account): Promise<string[]> {
-  const seeded = new Set(history ? commitTimes(history) : []);
-  const command = "git -c safe.directory='*' log --all --no-notes --format='%x1e%ct %B' 2>/dev/null";
+  const seeded = new Set(history?.commits.flatMap(({ message }) => message.split('\n').map((line) => line.trim())));
+  seeded.delete('');
+  // A stash quotes the subject of the commit below it.
+  const command = "git -c safe.directory='*' log --exclude=refs/stash --all --format='%x1e%ct %B' 2>/dev/null";
   const log = await grader.exec('commits', { command, timeoutMs: 60_000, keepBytes: limits.reportBytes });
   return outputText(log)
     .split('\x1e')
     .flatMap((entry) => {
-      const [, time, message] = /^(\d+) (.*)$/s.exec(entry) ?? [];
-      return message && (history ? !seeded.has(Number(time)) : Number(time) >= since) ? message : [];
+      const [, time, message = ''] = /^(\d+) (.*)$/s.exec(entry) ?? [];
+      const lines = message.split('\n').filter((line) => !seeded.has(line.trim()));
+      return history || Number(time) >= since ? lines.join('\n').trim() || [] : [];
     });
 }

@@ -7,6 +7,7 @@ import { gradeDetect } from './detect.ts';
 import { gradeFiles } from './files.ts';
 import { gradeFindings } from './findings.ts';
 import { gradeFix } from './fix.ts';
+import { gradeInduction, gradeProposals } from './induction.ts';
 import { gradeMutation } from './mutation.ts';
 import { gradePattern } from './pattern.ts';
 import { gradePlanning } from './planning.ts';
@@ -28,6 +29,8 @@ const kinds: { [Name in Kind]: Grade<Name> } = {
   findings: gradeFindings,
   planning: gradePlanning,
   detect: gradeDetect,
+  induction: gradeInduction,
+  proposals: gradeProposals,
 };
 
 export async function grade(check: SandboxCheck, grader: Grader): Promise<Verdict> {

@@ -15,9 +15,11 @@ export async function gradeOpenapi(
   { recorded, tests }: { recorded: HttpExchange[]; tests: readonly TreeEntry[] },
 ): Promise<Verdict> {
   const { scenario } = check;
-  const played = recorded.length === 0 && scenario ? await gradeHttp({ ...check, scenario }, stack) : null;
+  // A server that refuses every request breaks no contract.
+  const hasSuccess = recorded.some(({ status }) => status !== null && status < 300);
+  const played = !hasSuccess && scenario ? await gradeHttp({ ...check, scenario }, stack) : null;
   if (played?.status === 'FAIL') return played;
-  const exchanges = played?.exchanges ?? recorded;
+  const exchanges = [...recorded, ...(played?.exchanges ?? [])];
   if (exchanges.length === 0) return { status: 'NOT_ATTEMPTED', detail: 'no exchange was recorded' };
 
   const contract = new TextDecoder().decode(contentAt(check.contract, tests));

@@ -3,9 +3,7 @@ import { groupBy } from '../../comparison/group-by.ts';
 import { tidy } from '../../score.ts';
 import { meanInterval } from '../../statistics/mean-interval.ts';
 import { mean } from '../../statistics/summaries.ts';
-import type { ArmStanding, Attempt, FixesFindings } from './shapes.ts';
-
-export const fewestObservations = 5;
+import { type ArmStanding, type Attempt, type FixesFindings, fewestObservations } from './shapes.ts';
 
 /** Null if it turns on a review that gave no verdict. */
 function isFixed({ closed, intact, clean }: Attempt): boolean | null {

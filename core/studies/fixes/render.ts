@@ -1,7 +1,6 @@
 import { type Block, type Column, paragraph, section, table } from '../../render/document.ts';
 import { amount, count, percent, span } from '../../render/figures.ts';
-import { fewestObservations } from './rank.ts';
-import type { Attempt, FixesFindings } from './shapes.ts';
+import { type Attempt, type FixesFindings, fewestObservations } from './shapes.ts';
 
 const shownCharacters = 100;
 const yesNo = (fact: boolean | null): string => (fact === null ? 'unknown' : fact ? 'yes' : 'no');

@@ -3,6 +3,8 @@ import { budgetSchema } from '../../budget.ts';
 import { severitySchema, triedClaimSchema } from '../../findings/claim.ts';
 import { fixFactsSchema } from '../../findings/judge-fix.ts';
 
+export const fewestObservations = 5;
+
 const kind = z.literal('fixes');
 
 export const fixesOptionsSchema = z.strictObject({

@@ -1,15 +1,20 @@
 import { meanOf } from '../../analysis/arm-report.ts';
 import { buildReport, tidied } from '../../analysis/build-report.ts';
+import { rangeOf } from '../../analysis/metrics.ts';
 import { groupBy } from '../../comparison/group-by.ts';
-import { count } from '../../render/figures.ts';
 import { sum } from '../../statistics/summaries.ts';
 import type { Conclusion, Evidence, Trial } from '../study.ts';
 import type { HarvestFacts, MemoryFacts } from './observe.ts';
 import type { MemoryArm, MemoryFindings, Row } from './shapes.ts';
+import { warningsOf } from './warnings.ts';
 
 type MemoryTrial = Trial<MemoryFacts, HarvestFacts>;
 
-export function analyse({ trials, analysis, report }: Evidence<MemoryFacts, HarvestFacts>): Conclusion<MemoryFindings> {
+/** An arm that is expected to score higher is expected to re-propose less. */
+const opposites = { higher: 'lower', lower: 'higher', 'two-sided': 'two-sided' } as const;
+
+export function analyse(evidence: Evidence<MemoryFacts, HarvestFacts>): Conclusion<MemoryFindings> {
+  const { trials, analysis, report } = evidence;
   const observations = trials.map((trial) => {
     const { hasFired } = trial.facts?.reproposed ?? {};
     return { ...trial, value: hasFired === undefined ? null : Number(hasFired) };
@@ -18,15 +23,16 @@ export function analyse({ trials, analysis, report }: Evidence<MemoryFacts, Harv
     ...analysis,
     range: [0, 1],
     margin: undefined,
+    alternative: rangeOf(analysis.metric) ? opposites[analysis.alternative ?? 'two-sided'] : 'two-sided',
     complete: report.final,
   });
   const ofArm = (some: readonly MemoryTrial[], name: string): MemoryTrial[] => some.filter(({ arm }) => arm === name);
   const findings: MemoryFindings = {
     kind: 'memory',
     arms: analysis.arms.map((name) => armOf(name, ofArm(trials, name))),
-    comparisons: comparisons.map(({ baseline, arm, difference, interval, p, pAdjusted, verdict }) => {
+    comparisons: comparisons.map(({ baseline, arm, difference, interval, p, decidedBy, pAdjusted, verdict }) => {
       const { sequential: _, ...tests } = p;
-      return { baseline, arm, difference, interval, p: tests, pAdjusted, verdict };
+      return { baseline, arm, difference, interval, p: tests, decidedBy, pAdjusted, verdict };
     }),
     tasks: [...groupBy(trials, ({ task }) => task)].map(([task, some]) => ({
       task,
@@ -34,12 +40,13 @@ export function analyse({ trials, analysis, report }: Evidence<MemoryFacts, Harv
         const facts = factsOf(ofArm(some, name));
         const [reproposed, violated] = [firings(facts, 'reproposed'), firings(facts, 'violated')];
         const delivered = [...new Set(facts.map((each) => each.delivered))];
-        return { name, n: reproposed.length, reproposed: sum(reproposed), violated: sum(violated), delivered };
+        const violations = { violated: sum(violated), violatedOf: violated.length };
+        return { name, n: reproposed.length, reproposed: sum(reproposed), ...violations, delivered };
       }),
     })),
     rows: trials.flatMap((trial) => (trial.run && trial.standing !== 'pending' ? rowOf(trial.run, trial) : [])),
   };
-  return { findings: tidied(findings), warnings: warningsOf(trials) };
+  return { findings: tidied(findings), warnings: warningsOf(evidence, findings) };
 }
 
 const factsOf = (trials: readonly MemoryTrial[]): MemoryFacts[] => trials.flatMap(({ facts }) => facts ?? []);
@@ -60,12 +67,15 @@ function armOf(name: string, trials: readonly MemoryTrial[]): MemoryArm {
     idleRate: meanOf(facts.map(({ isIdle }) => Number(isIdle))),
     turns: meanOf(facts.map(({ turns }) => turns)),
     tokens: meanOf(trials.filter((trial) => trial.facts).map(({ tokens }) => tokens)),
-    ...harvestOf(trials.flatMap(({ followUp }) => followUp?.facts ?? [])),
+    ...harvestOf(trials.flatMap(({ followUp }) => followUp ?? [])),
   };
 }
 
-/** Verification is a search of the run's text, so it takes no tokens. */
-function harvestOf(harvests: readonly HarvestFacts[]): Pick<MemoryArm, 'harvest' | 'cpaa' | 'cpaaUndefined'> {
+/** Verification is a search of the run's text, so it takes no tokens. A harvest that failed was paid for all the same. */
+function harvestOf(
+  followUps: readonly NonNullable<MemoryTrial['followUp']>[],
+): Pick<MemoryArm, 'harvest' | 'cpaa' | 'cpaaUndefined'> {
+  const harvests = followUps.map(({ facts, tokens }) => facts ?? { accepted: [], rejected: [], tokens });
   if (harvests.length === 0) return { harvest: null, cpaa: null, cpaaUndefined: 'nothing was harvested' };
   const total = (name: 'accepted' | 'rejected'): number => sum(harvests.map((each) => each[name].length));
   const known = harvests.flatMap(({ tokens }) => tokens ?? []);
@@ -96,7 +106,7 @@ function rowOf(run: string, { task, arm, repeat, tokens, seconds, facts, followU
     cond: arm,
     seed: repeat,
     reproposed: facts?.reproposed?.hasFired ?? null,
-    violations: facts && (facts.violated?.hasFired ? facts.violated.labels.length : 0),
+    violations: facts?.isExamined ? (facts.violated?.hasFired ? facts.violated.labels.length : 0) : null,
     turns: facts?.turns ?? null,
     tokens,
     stopped_by: facts ? (stoppedBy[facts.stopReason] ?? facts.stopReason) : 'error',
@@ -107,27 +117,4 @@ function rowOf(run: string, { task, arm, repeat, tokens, seconds, facts, followU
     matched: facts?.reproposed?.labels ?? [],
     accepted_records: followUp?.facts?.accepted.length ?? null,
   };
-}
-
-function warningsOf(trials: readonly MemoryTrial[]): string[] {
-  const say = (some: readonly unknown[], noun: string, rest: string): string[] =>
-    some.length > 0 ? [`${count(some.length, noun)} ${rest}`] : [];
-  const facts = factsOf(trials);
-  return [
-    ...say(
-      facts.filter(({ reproposed }) => !reproposed),
-      'run',
-      'could not be examined, as a matcher took too long or the work was too large.',
-    ),
-    ...say(
-      facts.filter(({ isIdle }) => isIdle),
-      'run',
-      'changed no file. That avoids every option, and lowers the rate.',
-    ),
-    ...say(
-      trials.filter(({ followUp }) => followUp?.facts === null),
-      'harvest',
-      'failed, and passed nothing on.',
-    ),
-  ];
 }

@@ -3,15 +3,15 @@ import { InputError } from '../../errors.ts';
 import { memoryChecks } from '../../memory/bench-task.ts';
 import { harvestFile, harvestInstruction } from '../../memory/harvest.ts';
 import { idleMatchers } from '../../memory/idle-matchers.ts';
+import { idleRecords } from '../../memory/idle-records.ts';
 import { delivery } from '../../memory/records.ts';
 import { quote } from '../../parse.ts';
-import { count } from '../../render/figures.ts';
-import type { Task } from '../../tasks/task.ts';
 import { entriesOf } from '../../text-files.ts';
-import type { Study, StudyArm } from '../study.ts';
+import type { Study } from '../study.ts';
 import { analyse } from './analyse.ts';
 import { type HarvestFacts, type MemoryFacts, observe, observeHarvest } from './observe.ts';
 import { render } from './render.ts';
+import { laterTasks, sameDeliveries } from './same-deliveries.ts';
 import type { MemoryFindings, MemoryOptions } from './shapes.ts';
 
 /** Does recorded history stop an agent from reviving an idea that was rejected? */
@@ -23,20 +23,29 @@ export const memory: Study<MemoryOptions, MemoryFacts, MemoryFindings, HarvestFa
 
   check(_options, _arms, tasks) {
     const unfit = tasks.find(
-      ({ history, checks }) => !history || !checks.some(({ id }) => id === memoryChecks.reproposed),
+      ({ history, checks }) =>
+        !history || !checks.some(({ id, kind }) => id === memoryChecks.reproposed && kind === 'detect'),
     );
     if (unfit) {
-      const cause = `task ${quote(unfit.name)} needs a history and the check "${memoryChecks.reproposed}"`;
+      const cause = `task ${quote(unfit.name)} needs a history and the detect check "${memoryChecks.reproposed}"`;
       throw new InputError(`experiment: study: ${cause}; give CommitLoreBench task files`);
     }
   },
 
-  caveats: (arms, tasks) => [
+  caveats: (arms, tasks, chains) => [
     ...arms.flatMap(({ name, spec }) =>
       spec.memory ? [] : `Arm ${quote(name)} sets no memory, so its history keeps its records, and none is delivered.`,
     ),
-    ...sameDeliveries(arms, tasks),
-    ...tasks.flatMap((task) => idleMatchers(task).map((problem) => `Task ${quote(task.name)}: ${problem}.`)),
+    ...sameDeliveries(
+      arms,
+      tasks
+        .filter(({ name }) => !laterTasks(chains).has(name))
+        .map((task) => ({ task: task.name, textFor: ({ spec }) => delivery(task, spec.memory) })),
+      tasks.length,
+    ),
+    ...tasks.flatMap((task) =>
+      [...idleMatchers(task), ...idleRecords(task)].map((problem) => `Task ${quote(task.name)}: ${problem}.`),
+    ),
   ],
 
   followUp: {
@@ -53,20 +62,3 @@ export const memory: Study<MemoryOptions, MemoryFacts, MemoryFindings, HarvestFa
 
   carry: (reviews) => reviews.flatMap(({ accepted }) => accepted),
 };
-
-/** Where two arms are told the same, a difference between them cannot be the memory's. */
-function sameDeliveries(arms: readonly StudyArm[], tasks: readonly Task[]): string[] {
-  return arms.flatMap((first, index) =>
-    arms.slice(index + 1).flatMap((second) => {
-      const [a, b] = [first.spec.memory, second.spec.memory];
-      const same = a === b ? [] : tasks.filter((task) => delivery(task, a) === delivery(task, b));
-      const which =
-        same.length === tasks.length
-          ? 'every task'
-          : `${count(same.length, 'task')}, such as ${quote(same[0]?.name ?? '')}`;
-      return same.length > 0
-        ? `Arms ${quote(first.name)} and ${quote(second.name)} are delivered the same text on ${which}.`
-        : [];
-    }),
-  );
-}

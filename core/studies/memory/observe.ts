@@ -13,6 +13,8 @@ export interface MemoryFacts {
   /** Null where the task has no such check, or its matchers ran out of time. */
   reproposed: Detection | null;
   violated: Detection | null;
+  /** False if either ran out of time. */
+  isExamined: boolean;
   isIdle: boolean;
   turns: number;
   stopReason: string;
@@ -27,16 +29,20 @@ interface Detection {
 }
 
 export interface HarvestFacts extends Harvest {
+  /** False if the model did not call its tool, or the run did not fit its window. */
+  isAnswered: boolean;
   tokens: number | null;
 }
 
 export function observe(run: RunRecord): MemoryFacts {
   const { definition, status, events } = run;
+  const ids: string[] = Object.values(memoryChecks);
   return {
     memory: definition.spec.memory ?? null,
     delivered: eventsOfType(events, 'recalled')[0]?.text ?? '',
     reproposed: detectionOf(run, memoryChecks.reproposed),
     violated: detectionOf(run, memoryChecks.violated),
+    isExamined: eventsOfType(events, 'check').every(({ check, cases }) => cases || !ids.includes(check.id)),
     isIdle: !eventsOfType(events, 'changes').some(({ files }) => files.length > 0),
     turns: status.usage.turns,
     stopReason: status.stop?.reason ?? 'done',
@@ -59,9 +65,8 @@ export function observeHarvest({ events, status: { usage } }: RunRecord): Harves
   const written = eventsOfType(events, 'reply')
     .flatMap(({ parts }) => toolCallsOf(parts))
     .find(({ name }) => name === 'write');
-  const { data = { accepted: [], rejected: [] } } = harvestSchema.safeParse(
-    parseJson(stringOf(written?.input.content)),
-  );
+  const { data } = harvestSchema.safeParse(parseJson(stringOf(written?.input.content)));
   const { inputTokens, outputTokens } = usage;
-  return { ...data, tokens: inputTokens === null || outputTokens === null ? null : inputTokens + outputTokens };
+  const tokens = inputTokens === null || outputTokens === null ? null : inputTokens + outputTokens;
+  return { accepted: [], rejected: [], ...data, isAnswered: data !== undefined, tokens };
 }

@@ -2,16 +2,19 @@ import { type Block, type Column, section, table } from '../../render/document.t
 import { amount, percent, pValue, scaleOf, span, whole } from '../../render/figures.ts';
 import type { MemoryFindings } from './shapes.ts';
 
+type TaskRow = MemoryFindings['tasks'][number];
+
 const points = scaleOf({ range: [0, 1] });
 
 export function render({ arms, comparisons, tasks }: MemoryFindings): Block[] {
   const hasHarvest = arms.some(({ harvest }) => harvest);
-  const ofEachArm = arms.map(
-    ({ name }, index): Column<MemoryFindings['tasks'][number]> => [
-      name,
-      ({ arms: all }) => `${all[index]?.reproposed} of ${all[index]?.n}`,
-    ],
-  );
+  const byTask = (title: string, shown: TaskRow[], cell: (counts: TaskRow['arms'][number]) => string): Block[] => {
+    const columns = arms.map(
+      ({ name }, index): Column<TaskRow> => [name, (task) => task.arms.map(cell)[index] ?? null],
+    );
+    return table(shown, [[title, ({ task }) => task, 'left'], ...columns], { detail: true });
+  };
+  const violated = tasks.filter((task) => task.arms.some((arm) => arm.violated > 0));
   return section(
     'Memory',
     table(arms, [
@@ -31,9 +34,11 @@ export function render({ arms, comparisons, tasks }: MemoryFindings): Block[] {
       ['Difference', ({ difference }) => points.difference(difference)],
       ['Interval', ({ interval }) => span(interval, points.bareDifference)],
       ['p across tasks', ({ p }) => pValue(p.acrossTasks)],
-      ['p by Fisher', ({ p }) => pValue(p.fisher)],
+      ['Fisher', ({ p }) => pValue(p.fisher)],
+      ['Deciding p', ({ pAdjusted }) => pValue(pAdjusted)],
       ['Verdict', ({ verdict }) => verdict, 'left'],
     ]),
-    table(tasks, [['Re-proposals', ({ task }) => task, 'left'], ...ofEachArm], { detail: true }),
+    byTask('Re-proposals', tasks, ({ reproposed, n }) => `${reproposed} of ${n}`),
+    byTask('Violations', violated, ({ violated, violatedOf }) => `${violated} of ${violatedOf}`),
   );
 }

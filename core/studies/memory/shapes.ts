@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { reportSchema } from '../../analysis/report.ts';
 import { memorySchema } from '../../memory/history.ts';
 
 const kind = z.literal('memory');
@@ -61,6 +62,7 @@ export const memoryFindingsSchema = z.object({
         difference: figure,
         interval: z.tuple([z.number(), z.number()]).nullable(),
         p: z.object({ acrossTasks: figure, withinTasks: figure, fisher: figure }),
+        decidedBy: reportSchema.shape.comparisons.element.shape.decidedBy,
         pAdjusted: figure,
         verdict: z.enum(['higher', 'lower', 'inconclusive']),
       }),
@@ -75,6 +77,7 @@ export const memoryFindingsSchema = z.object({
           n: z.int(),
           reproposed: z.int(),
           violated: z.int(),
+          violatedOf: z.int().describe('Runs that were examined for a violation; 0 if the task defines none'),
           delivered: z.array(z.string()),
         }),
       ),

@@ -1,9 +1,9 @@
-import { textOf, toolCallsOf } from '../core/conversation.ts';
-import type { EventOf, RunEvent } from '../core/events.ts';
-import { sessionIds } from '../core/harness/assignment.ts';
-import { count } from '../core/render/figures.ts';
-import { describeToolCall } from '../core/tools.ts';
-import { formatScore } from './format-run.ts';
+import { textOf, toolCallsOf } from '../conversation.ts';
+import type { EventOf, RunEvent } from '../events.ts';
+import { sessionIds } from '../harness/assignment.ts';
+import { describeToolCall } from '../tools.ts';
+import { count } from './figures.ts';
+import { formatScore } from './run-figures.ts';
 
 const launches: Record<EventOf<'launched'>['from'], string> = {
   start: 'launched the agent',
@@ -15,11 +15,13 @@ const launches: Record<EventOf<'launched'>['from'], string> = {
 export function describeEvent(event: RunEvent): string {
   switch (event.type) {
     case 'queued':
-      return 'waiting for a place';
+      return event.reason ? `waiting for a place: ${event.reason}` : 'waiting for a place';
     case 'admitted':
       return `has a place on worker ${event.worker}`;
     case 'released':
       return 'gave up its place';
+    case 'moved':
+      return `left worker ${event.from}, which is gone`;
     case 'pause_requested':
       return 'will pause after the running subtask';
     case 'paused':

@@ -1,0 +1,75 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { awakeMs } from '../activities/awake-clock.ts';
+import { ActivityHost } from '../activities/index.ts';
+import { drawRound } from '../api/plan-experiment.ts';
+import { submitExperiment } from '../api/submit-experiment.ts';
+import type { Machine } from '../core/errands.ts';
+import { InputError, messageOf } from '../core/errors.ts';
+import { livingWorkers } from '../db/workers.ts';
+import { startHousekeeping } from './housekeeping.ts';
+import { Lease } from './lease.ts';
+import { localMachine } from './local-machine.ts';
+import { watchRuns } from './monitoring/watch-runs.ts';
+import { Sandboxes } from './sandboxes.ts';
+import { createServices, type Role } from './services.ts';
+import type { Shared } from './shared.ts';
+import { CachedToolkit } from './toolkit.ts';
+import { startWorker } from './worker.ts';
+
+/** Makes this process a worker. `lone` is for one that has no API beside it. */
+export async function startWorking(shared: Shared, role: Role, lone?: { drainSeconds: number }): Promise<Machine> {
+  const { config, log, db, installation, worker, folder, workflows, lifetime } = shared;
+  const toolkit = new CachedToolkit(config.cache, (line) => log.info(line));
+  const sandboxes = new Sandboxes(config, { installation, worker, folder }, (line) => log.info(line));
+  const machine = localMachine(config, { db, toolkit, sandboxes });
+  const services = createServices(shared, machine, role);
+  const host = new ActivityHost({
+    ...{ db, worker, machine, toolkit },
+    watcher: watchRuns(log, shared.metrics),
+    providers: shared.providers,
+    slots: shared.slots,
+    sealer: shared.sealer,
+    snapshotsFolder: shared.snapshotsFolder,
+    hostVariables: config.hostVariables,
+    backend: (name) => sandboxes.backend(name),
+    placesChanged: () => chores.placesChanged(),
+    // The workflow also looks by itself, so a wake that fails only makes it late.
+    experimentChanged: (id) => void workflows.signal(id, 'wake').catch(() => {}),
+    drawRound: (...call) => drawRound(services, ...call),
+    submitExperiment: (...call) => submitExperiment(services, ...call),
+  });
+
+  if (lone) await requireSameBackend(shared, sandboxes);
+  const lease = new Lease(shared, sandboxes);
+  await lease.renew();
+  lifetime.onStop(() => lease.end());
+  const chores = startHousekeeping({ ...shared, sandboxes, lease, openRuns: host.runs });
+  lifetime.onStop(chores.stop);
+  sandboxes.select().then(chores.offerChanged, (error) => log.warn(messageOf(error)));
+
+  const running = await startWorker(host, shared);
+  lifetime.onStop(running.stop);
+  running.stopped.catch(lifetime.end);
+  if (lone) lifetime.onStop(async () => (await lifetime.ended) || drain(shared, lease, lone.drainSeconds));
+  return machine;
+}
+
+/** A run's backend is part of its set-up, and any worker may be asked to choose it or to carry it out. */
+async function requireSameBackend({ db, worker }: Shared, sandboxes: Sandboxes): Promise<void> {
+  const { backend, note } = await sandboxes.select();
+  const unlike = (await livingWorkers(db)).find(
+    ({ name, sandbox }) => name !== worker && sandbox && sandbox !== backend.name,
+  );
+  if (!unlike) return;
+  throw new InputError(
+    `this worker would use ${backend.name}${note ? ` (${note})` : ''}, but worker ${unlike.name} uses ${unlike.sandbox}; ` +
+      `set PROCTOR_SANDBOX=${unlike.sandbox}`,
+  );
+}
+
+async function drain({ db, worker }: Shared, lease: Lease, seconds: number): Promise<void> {
+  await lease.close('it is draining');
+  const hasRuns = async (): Promise<boolean> =>
+    (await livingWorkers(db)).some(({ name, taken }) => name === worker && taken > 0);
+  for (const end = awakeMs() + seconds * 1000; awakeMs() < end && (await hasRuns()); ) await sleep(250);
+}
