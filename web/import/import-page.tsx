@@ -1,0 +1,104 @@
+import { useMutation } from '@tanstack/react-query';
+import { FileArchive, FolderOpen } from 'lucide-react';
+import { type ChangeEvent, type ReactNode, useRef, useState } from 'react';
+import { groupBy } from '../../core/comparison/group-by.ts';
+import { InputError, messageOf, UnauthorizedError, UnreachableError } from '../../core/errors.ts';
+import type { Imported } from '../../core/results/format.ts';
+import { Badge } from '../components/badge.tsx';
+import { Button } from '../components/button.tsx';
+import { EmptyState } from '../components/empty-state.tsx';
+import { Failure } from '../components/failure.tsx';
+import { Page, Panel } from '../components/page.tsx';
+import type { Column } from '../components/table.tsx';
+import { LongTable } from '../report/long-table.tsx';
+import { RunLink } from '../report/run-link.tsx';
+import { api } from '../service/session.ts';
+import { asArchive, type Found, resultsInFolder } from './find-results.ts';
+
+interface Move extends Found {
+  outcome: Imported['outcome'] | 'failed' | 'waiting';
+  id?: string;
+  problem?: string;
+}
+
+const words = { failed: 'failed', waiting: 'waiting', imported: 'imported', present: 'already there' };
+const tones = { failed: 'bad', waiting: 'neutral', imported: 'good', present: 'neutral' } as const;
+
+const columns: Column<Move>[] = [
+  { title: 'Outcome', cell: ({ outcome }) => <Badge tone={tones[outcome]}>{words[outcome]}</Badge> },
+  { title: 'Run', kind: 'text', cell: ({ id, problem }) => (id ? <RunLink id={id} /> : problem) },
+  { title: 'From', kind: 'clip', cell: ({ path }) => <span title={path}>{path}</span> },
+];
+
+export function ImportPage(): ReactNode {
+  const [moves, setMoves] = useState<Move[]>([]);
+  const [folderInput, archiveInput] = [useRef<HTMLInputElement>(null), useRef<HTMLInputElement>(null)];
+  const importing = useMutation({ mutationFn: (all: Move[]) => importEach(all, setMoves) });
+  const take = ({ target }: ChangeEvent<HTMLInputElement>, find: (files: File[]) => Found[]): void => {
+    importing.mutate(find([...(target.files ?? [])]).map((found) => ({ ...found, outcome: 'waiting' })));
+    // Or choosing the same again would be no change.
+    target.value = '';
+  };
+  const actions = (
+    <>
+      <Button icon={FileArchive} busy={importing.isPending} onClick={() => archiveInput.current?.click()}>
+        Choose archives
+      </Button>
+      <Button kind="primary" icon={FolderOpen} busy={importing.isPending} onClick={() => folderInput.current?.click()}>
+        Choose a folder
+      </Button>
+    </>
+  );
+  const tally = [...groupBy(moves, ({ outcome }) => words[outcome])].map(([word, { length }]) => `${length} ${word}`);
+  const failuresFirst = moves.toSorted((a, b) => Number(b.outcome === 'failed') - Number(a.outcome === 'failed'));
+  return (
+    <Page
+      title="Import"
+      summary="Stores runs that an installation exported, and leaves alone those that are here already."
+      actions={actions}
+    >
+      <input
+        ref={archiveInput}
+        hidden
+        type="file"
+        multiple
+        onChange={(event) => take(event, (files) => files.map(asArchive))}
+      />
+      <input
+        ref={folderInput}
+        hidden
+        type="file"
+        {...{ webkitdirectory: '' }}
+        onChange={(event) => take(event, resultsInFolder)}
+      />
+      <Failure error={importing.error} retry={() => importing.mutate(moves)} />
+      {moves.length > 0 ? (
+        <Panel title="Runs" actions={<span role="status">{tally.join(', ')}</span>} flush>
+          <LongTable label="Runs" columns={columns} rows={failuresFirst} />
+        </Panel>
+      ) : (
+        <EmptyState title="Choose what to import" command="proctor export --experiment NAME --out results">
+          A result folder, a folder that holds some, or runs as tar.gz files. They then count on the leaderboard and in
+          comparisons. On the other installation, this makes them:
+        </EmptyState>
+      )}
+    </Page>
+  );
+}
+
+/** Goes on after a run that is refused, and stops if the service is away, so that the rest can be tried again. */
+async function importEach(given: readonly Move[], report: (moves: Move[]) => void): Promise<void> {
+  const moves = [...given];
+  report([...moves]);
+  if (moves.length === 0) throw new InputError('there is no result folder here; make some with: proctor export');
+  for (const [at, move] of given.entries()) {
+    if (move.outcome !== 'waiting') continue;
+    try {
+      moves[at] = { ...move, ...(await api().results.import(await move.pack())) };
+    } catch (error) {
+      if (error instanceof UnreachableError || error instanceof UnauthorizedError) throw error;
+      moves[at] = { ...move, outcome: 'failed', problem: messageOf(error) };
+    }
+    report([...moves]);
+  }
+}
