@@ -1,9 +1,9 @@
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
-import { command } from './turns.ts';
+import { runProgram } from './programs.ts';
+import { timeEach } from './samples.ts';
+import { command } from './timed-turns.ts';
 
-async function docker(...args: string[]): Promise<string> {
-  return (await promisify(execFile)('docker', args)).stdout.trim();
+function docker(...args: string[]): Promise<string> {
+  return runProgram('docker', args);
 }
 
 /** The milliseconds that the Docker CLI takes to run the turns' command, and nothing else, in a running container. */
@@ -18,13 +18,7 @@ export async function timeDockerExec(image: string, count: number): Promise<numb
     '600',
   );
   try {
-    const times: number[] = [];
-    for (let done = 0; done <= count; done += 1) {
-      const start = performance.now();
-      await docker('exec', container, 'sh', '-c', command);
-      times.push(performance.now() - start);
-    }
-    return times.slice(1);
+    return await timeEach(count, () => docker('exec', container, 'sh', '-c', command));
   } finally {
     await docker('rm', '--force', container);
   }

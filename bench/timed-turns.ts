@@ -2,7 +2,9 @@ import { join } from 'node:path';
 import type { Client } from '../api/client.ts';
 import { uploadFolder } from '../cli/upload.ts';
 import { packageRoot } from '../infra/package-root.ts';
-import { serveScriptedModel } from '../infra/scripted-model.ts';
+import type { Script } from '../infra/scripted-model.ts';
+import { withModel } from './service.ts';
+import { finish } from './work.ts';
 
 /** Changes one file, so that every turn has a snapshot to take and store. */
 export const command = 'echo line >> changed.txt';
@@ -12,29 +14,35 @@ export interface TimedTurn {
   judged: boolean;
 }
 
+/** A checkpoint is a model call of its own, so the turns that have one are reported apart. */
+export function timesOf(run: TimedTurn[], judged = false): number[] {
+  return run.filter((turn) => turn.judged === judged).map(({ ms }) => ms);
+}
+
 /**
  * Runs `turns` turns through the whole service, and gives the milliseconds from each request that the model received
  * to the next. That is all of a turn: the activity, the command, the snapshot and both commits. It is the
  * default spec, so some turns are `judged`, and include a checkpoint.
  */
-export async function timeTurns(client: Client, turns: number): Promise<{ turns: TimedTurn[]; image: string }> {
+export function timeTurns(
+  client: Client,
+  turns: number,
+  task?: string,
+): Promise<{ turns: TimedTurn[]; image: string }> {
   const arrivals: number[] = [];
   const judged = new Set<number>();
-  const model = await serveScriptedModel(({ turn, body }) => {
-    if (!body.tools) {
+  const script: Script = (request) => {
+    if (!request.body.tools) {
       judged.add(arrivals.length - 1);
       return { text: 'ON TRACK' };
     }
     arrivals.push(performance.now());
-    const finish = { name: 'finish', input: { status: 'done', summary: '' } };
-    return { calls: [turn <= turns ? { name: 'bash', input: { command } } : finish] };
-  });
-  try {
-    const { key } = await client.addProvider({ key: `scripted-${model.port}`, baseUrl: model.baseUrl, scripted: true });
-    const { digest } = await uploadFolder(client, join(packageRoot, 'fixtures/tasks/ledger'));
+    return request.turn <= turns ? { calls: [{ name: 'bash', input: { command } }] } : finish(request);
+  };
+  return withModel(client, script, async (model) => {
     const { id } = await client.submit({
-      task: digest,
-      model: `${key}/scripted`,
+      task: task ?? (await uploadFolder(client, join(packageRoot, 'fixtures/tasks/ledger'))).digest,
+      model,
       budget: { turns: turns + 1, seconds: 3600 },
     });
     for await (const _ of client.stream(id));
@@ -49,7 +57,5 @@ export async function timeTurns(client: Client, turns: number): Promise<{ turns:
         .map((time, index) => ({ ms: time - (arrivals[index] ?? time), judged: judged.has(index) })),
       image: provenance.imageId,
     };
-  } finally {
-    await model.close();
-  }
+  });
 }

@@ -1,13 +1,15 @@
-import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { promisify } from 'node:util';
-import type { Client } from '../api/client.ts';
-import { uploadFolder } from '../cli/upload.ts';
-import { packageRoot } from '../infra/package-root.ts';
-import { serveScriptedModel } from '../infra/scripted-model.ts';
+import type { Client } from '../../api/client.ts';
+import { uploadFolder } from '../../cli/upload.ts';
+import { packageRoot } from '../../infra/package-root.ts';
+import type { Script } from '../../infra/scripted-model.ts';
+import type { Part } from '../part.ts';
+import { runProgram } from '../programs.ts';
+import { median } from '../samples.ts';
+import { withModel, withService } from '../service.ts';
 
-export interface FirstBytes {
+interface FirstBytes {
   direct: number[];
   relayed: number[];
 }
@@ -34,26 +36,40 @@ for (let turn = 1; turn <= ${warmUps + calls}; turn += 1) {
 console.log(JSON.stringify(times.slice(${warmUps})));`;
 
 /** The milliseconds to a stream's first byte, for one program: in a run's sandbox, and on the host with no gateway. */
-export async function timeFirstBytes(client: Client): Promise<FirstBytes> {
+function timeFirstBytes(client: Client): Promise<FirstBytes> {
   // As with a real model, the rest of a reply comes later than its first byte.
-  const model = await serveScriptedModel(() => ({ text: 'Done.', midway: () => sleep(20) }));
-  try {
-    const { key } = await client.addProvider({ key: `scripted-${model.port}`, baseUrl: model.baseUrl, scripted: true });
+  const script: Script = () => ({ text: 'Done.', midway: () => sleep(20) });
+  return withModel(client, script, async (model, { baseUrl }) => {
     const { digest } = await uploadFolder(client, join(packageRoot, 'fixtures/tasks/ledger'));
     const { id } = await client.submit({
       task: digest,
       agent: { command: 'node --input-type=module -e "$SOURCE"', env: { SOURCE: source } },
-      model: `${key}/scripted`,
+      model,
       budget: { turns: warmUps + calls, seconds: 3600 },
     });
     let output = '';
     for await (const event of client.stream(id)) if (event.type === 'exited') output = event.output;
     if (!output.startsWith('[')) throw new Error(`the agent gave no times. ${output}`);
 
-    const env = { OPENAI_BASE_URL: model.baseUrl };
-    const { stdout } = await promisify(execFile)(process.execPath, ['--input-type=module', '-e', source], { env });
+    const env = { OPENAI_BASE_URL: baseUrl };
+    const stdout = await runProgram(process.execPath, ['--input-type=module', '-e', source], { env });
     return { direct: JSON.parse(stdout), relayed: JSON.parse(output) };
-  } finally {
-    await model.close();
-  }
+  });
 }
+
+export const gateway: Part = {
+  name: 'gateway',
+  about: "what the gateway adds to an external agent's first byte",
+  async measure({ runs = 3 }) {
+    const rounds: FirstBytes[] = [];
+    await withService(async (client) => {
+      while (rounds.length < runs) rounds.push(await timeFirstBytes(client));
+    });
+    const [direct, relayed] = [rounds.flatMap(({ direct }) => direct), rounds.flatMap(({ relayed }) => relayed)];
+    return [
+      { name: 'first byte, direct, median', value: median(direct), unit: 'ms' },
+      { name: 'first byte, by the gateway, median', value: median(relayed), unit: 'ms' },
+      { name: 'added by the gateway', value: median(relayed) - median(direct), unit: 'ms', atMost: 5 },
+    ];
+  },
+};
