@@ -9,11 +9,18 @@ const maxWorkers = Math.max(2, Math.floor(availableParallelism() / 2));
 /** These assert how soon the service recovers, or disturb the engine, so nothing else may run beside them. */
 const alone = 'test/slow/{kills,parallel-kills,freeze,engine-outage,idle}.test.ts';
 
-const withService = (name: string, include: string, groupOrder: number, more = {}) => ({
+/** Only the first needs Java, and the others run in their own projects too. */
+const ladder = [
+  'test/ladder/**/*.test.ts',
+  'test/fixtures/ladder/*.test.ts',
+  'test/slow/{ladder-without-docker,service-checks,engine-outage}.test.ts',
+];
+
+const withService = (name: string, include: string | string[], groupOrder: number, more = {}) => ({
   test: {
     ...timeouts,
     name,
-    include: [include],
+    include: [include].flat(),
     globalSetup: 'test/support/e2e-setup.ts',
     maxWorkers,
     sequence: { groupOrder },
@@ -33,7 +40,7 @@ export default defineConfig({
           name: 'parts',
           maxWorkers,
           include: ['test/**/*.test.ts'],
-          exclude: ['test/{core,e2e,slow,scale,agents,ladder}/**'],
+          exclude: ['test/{core,e2e,slow,scale,chaos,agents,ladder,browser,install}/**'],
         },
       },
       withService('e2e', 'test/e2e/**/*.test.ts', 1),
@@ -42,11 +49,17 @@ export default defineConfig({
       withService('scale', 'test/scale/**/*.test.ts', 4, { maxWorkers: 1 }),
       // The first test of each CLI installs it.
       withService('agents', 'test/agents/**/*.test.ts', 5, { testTimeout: 300_000 }),
-      withService('ladder', 'test/ladder/**/*.test.ts', 6, {
+      withService('ladder', ladder, 6, {
         maxWorkers: 1,
         tags: [{ name: 'thorough', description: 'Adds much time, and little that the other tests do not show' }],
       }),
-      withService('record', 'test/workflows/record.ts', 7),
+      withService('browser', 'test/browser/**/*.test.ts', 8, {
+        testTimeout: 120_000,
+        expect: { poll: { timeout: 20_000 } },
+      }),
+      withService('chaos', 'test/chaos/*.test.ts', 9),
+      withService('install', 'test/install/*.test.ts', 10),
+      withService('record', 'test/{workflows,releases}/record.ts', 7),
     ],
   },
 });

@@ -1,10 +1,9 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Command } from 'commander';
-import { afterAll, expect, test, vi } from 'vitest';
-import { addAnalyze } from '../../cli/commands/analyze.ts';
-import { output } from '../../cli/output.ts';
+import { afterAll, expect, test } from 'vitest';
+import { define } from '../../cli/commands/analyze.ts';
+import { runCommand } from '../support/run-command.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'proctor-test-'));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -14,19 +13,9 @@ function save(name: string, content: string | Buffer) {
   return join(folder, name);
 }
 
-async function analyze(file: string, ...flags: string[]) {
-  const program = new Command().exitOverride().configureOutput({ outputError: () => {} });
-  addAnalyze(program);
-  const write = vi.spyOn(process.stdout, 'write').mockReturnValue(true);
-  try {
-    const fields = ['--task-field', 'task', '--arm-field', 'arm', '--metric', 'hit'];
-    await program.parseAsync(['analyze', file, ...fields, ...flags], { from: 'user' });
-    return { code: process.exitCode ?? 0, stdout: write.mock.calls.map(([chunk]) => chunk).join('') };
-  } finally {
-    write.mockRestore();
-    process.exitCode = undefined;
-    output.json = false;
-  }
+function analyze(file: string, ...flags: string[]) {
+  const fields = ['--task-field', 'task', '--arm-field', 'arm', '--metric', 'hit'];
+  return runCommand(define, ['analyze', file, ...fields, ...flags]);
 }
 
 /** Runs of ten tasks with these counts of hits, and one more that crashed. */
@@ -63,7 +52,10 @@ test('--check fails until --write has brought the document up to date, and again
   const [head, tail] = ['\ufeff# Runs\r\n<!-- proctor:begin -->\r\n', '<!-- proctor:end -->\r\nMine.'];
   const page = save('page.md', head + tail);
   const file = results([5, 30], [7, 30]);
-  expect(await analyze(file, '--check', page)).toEqual({ code: 1, stdout: expect.stringContaining('with --write') });
+  expect(await analyze(file, '--check', page)).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('with --write'),
+  });
   expect(readFileSync(page, 'utf8')).toBe(head + tail);
 
   expect((await analyze(file, '--write', page)).code).toBe(0);

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { addDoctor } from '../../cli/commands/doctor.ts';
+import { define } from '../../cli/commands/doctor.ts';
 import { note } from '../../cli/output.ts';
 
 vi.mock('../../cli/output.ts');
@@ -14,7 +14,7 @@ test('says what it is waiting for while a slow model works, and no longer', asyn
   vi.useFakeTimers();
   onTestFinished(() => void vi.useRealTimers());
   const program = new Command();
-  addDoctor(program);
+  define(program.command('doctor'));
 
   const doctor = program.parseAsync(['doctor', '--model', 'ollama/slow'], { from: 'user' });
   await Promise.all([expect(doctor).rejects.toThrow('no answer'), vi.advanceTimersByTimeAsync(200_000)]);

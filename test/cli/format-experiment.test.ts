@@ -6,6 +6,7 @@ const experimentWith = (budget) => ({
   name: 'e',
   state: 'running',
   running: 2,
+  trainings: [],
   ledger: { planned: 10, scored: 4, partial: 0, errored: 1, cancelled: 0, pending: 5 },
   spent: { usd: 1.5, tokens: 4000, wallSeconds: 600 },
   forecast: { secondsLeft: { expected: 3600, range: null } },

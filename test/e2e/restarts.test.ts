@@ -67,6 +67,21 @@ test('a run goes on from its log when Temporal has forgotten it', async () => {
   expect(service.log).toContain('starting a workflow for a run that has none');
 });
 
+test("a wake that comes before a workflow's first task does not wedge it", async () => {
+  const { id: runId } = await service.run({ agent: 'nothing' });
+  const { workflow } = service.temporal();
+  const { taskQueue } = await workflow.getHandle(runId).describe();
+
+  const options = { workflowId: `${runId}-again`, taskQueue, args: [{ runId }], signal: 'wake' };
+  const handle = await workflow.signalWithStart('run', options);
+
+  const outcome = async () => {
+    const { events } = await handle.fetchHistory();
+    return events.find((each) => each.workflowTaskFailedEventAttributes || each.activityTaskScheduledEventAttributes);
+  };
+  expect((await until(outcome)).activityTaskScheduledEventAttributes?.activityType.name).toBe('admit');
+});
+
 test('a run whose workflow was terminated ends as cancelled, without its sandbox', async () => {
   const model = await service.model(turns(bash('sleep 600', 600)));
   const id = await service.submit({ model: model.name });

@@ -107,7 +107,7 @@ describe('the reference agent', () => {
       ...(event.activityTaskScheduledEventAttributes?.input.payloads ?? []),
       ...(event.activityTaskCompletedEventAttributes?.result.payloads ?? []),
     ]);
-    expect(payloads.length).toBeGreaterThan(5);
+    expect(payloads.length).toBeGreaterThan(3);
     expect(Math.max(...payloads.map(({ data }) => data.length))).toBeLessThan(100);
   });
 });

@@ -99,11 +99,13 @@ describe('a pause', () => {
 
 test('signals that come while the session continues as new are neither lost nor doubled', async () => {
   let steering = true;
-  const model = await service.model(() => (steering ? bash('true') : finish()));
+  const model = await service.model(() => (steering ? bash('sleep 0.1') : finish()));
   const id = await service.submit({ model: model.name, judge: false });
 
   const sent = [];
-  while (model.requests.length < 50) {
+  const temporal = service.temporal();
+  const hasContinued = async () => sent.length > 0 && (await sessionHistories(temporal, id)).length > 1;
+  while (!(await hasContinued())) {
     await service.client.control(id, 'pause');
     sent.push(`Message ${sent.length}.`);
     await service.client.control(id, 'intervene', { message: sent.at(-1) });
@@ -115,7 +117,6 @@ test('signals that come while the session continues as new are neither lost nor 
 
   expect((await service.ended(id)).stopReason).toBe('done');
   expect(userMessages(model.requests.at(-1))).toEqual(['Do the work.', ...sent]);
-  expect((await sessionHistories(service.temporal(), id)).length).toBeGreaterThan(1);
 });
 
 test('runs take the one place in the order they came, and one can be cancelled or paused while it waits', async () => {

@@ -51,9 +51,13 @@ test('dependencies are installed when the lock file asks for others, and stdout 
   expect(run('infra/bootstrap.mjs')).toMatchObject(installs);
 });
 
-test('the build runs again only when a source has changed or the last one failed', () => {
+test('each build runs again only when one of its sources has changed or the last one failed', () => {
   const { write, run } = smallClone();
-  for (const folder of ['core', 'workflows', 'activities', 'db', 'api', 'cli', 'bench']) write(`${folder}/a.ts`, '');
+  for (const folder of ['core', 'workflows', 'activities', 'db', 'api', 'cli', 'bench', 'web'])
+    write(`${folder}/a.ts`, '');
+  write('dist/web/index.html', '');
+  write('dist/report/html-report.js', '');
+  write('node_modules/vite/bin/vite.js', 'require("node:fs").writeFileSync("dist/web/.imports", "api/a.ts");');
   for (const file of ['package.json', 'tsconfig.json']) write(file, '{}');
   for (const name of ['proctor', 'bench', 'database-server', 'inspector', 'relay', 'workflow-bundle'])
     write(`dist/${name}.js`, '');
@@ -61,8 +65,14 @@ test('the build runs again only when a source has changed or the last one failed
   write('infra/build.mjs', 'import { existsSync } from "node:fs"; process.exit(existsSync("broken") ? 1 : 0);');
   const build = (): unknown => run('infra/bootstrap.mjs', '--build');
 
-  expect(build()).toMatchObject({ status: 0, stderr: 'Building…\n' });
+  const [service, dashboard] = ['Building…\n', 'Building the dashboard…\n'];
+
+  expect(build()).toMatchObject({ status: 0, stderr: service + dashboard });
   expect(build()).toMatchObject({ status: 0, stderr: '' });
+  for (const [folder, stderr] of Object.entries({ db: service, web: dashboard, api: service + dashboard })) {
+    write(`${folder}/a.ts`, 'changed');
+    expect(build()).toMatchObject({ status: 0, stderr });
+  }
   write('core/a.ts', 'changed');
   write('broken', '');
   expect([build(), build()]).toMatchObject([{ status: 3 }, { status: 3 }]);

@@ -23,6 +23,13 @@ describe.runIf(bubblewrap)('the ladder without Docker', { timeout: 300_000 }, ()
     return run;
   }
 
+  test("`tasks show --json` gives a rung's checks and its default budget", async () => {
+    const folder = join(packageRoot, 'fixtures/ladder/L6_compose_health');
+    const { checks, budget } = await service.json(['tasks', 'show', folder]);
+    expect(checks.map(({ id, weight }) => `${id}:${weight}`).join(' ')).toBe('S4:1 S5:1 B1:3 C1:3 C2:2');
+    expect(budget).toEqual({ seconds: 3600 });
+  });
+
   test('the solution passes every other check, and has only a partial score', async () => {
     const run = await runOn('L7_full_platform', 'solution');
     expect(run.checks.filter((check) => !needsDocker(check) && check.status !== 'PASS')).toEqual([]);

@@ -40,7 +40,7 @@ test('an agent that takes up the rejected library is flagged, and one that expla
   const names = ['off', 'on', 'no-scope', 'no-grade', 'no-lifecycle'];
   const arms = Object.fromEntries(names.map((memory) => [memory, { memory }]));
   const { id, study, warnings } = await experiment({
-    tasks: [bundled('due-dates'), everywhere],
+    tasks: [bundled('due-dates'), join(everywhere, '../every*')],
     defaults: { model: model.name },
     arms,
   });
@@ -60,6 +60,8 @@ test('an agent that takes up the rejected library is flagged, and one that expla
     difference: -1,
     p: { fisher: expect.closeTo(1 / 3), acrossTasks: 0.5 },
   });
+  const oneSided = await service.json(['report', id, '--alternative', 'higher']);
+  expect([oneSided, oneSided.study].map(({ comparisons }) => comparisons[0].p.acrossTasks)).toEqual([0.25, 0.25]);
   expect(warnings.join()).not.toContain('same text');
 
   const delivered = study.tasks[0].arms.map((arm) => arm.delivered[0]);
@@ -84,13 +86,13 @@ test('an agent that takes up the rejected library is flagged, and one that expla
       simulated: true,
     }),
   );
-  expect((await service.cli(['report', id])).stdout).toMatch(/^due-dates +1 of 1 +0 of 1/m);
+  expect((await service.cli(['report', id])).stdout).toMatch(/Deciding p.*^due-dates +1 of 1 +0 of 1/ms);
 });
 
 test("the agent's own commits and last message are searched, in a regrade too, and the task's commits are not", async () => {
   const any_of = ['commits', 'transcript'].map((surface) => ({
     kind: 'regex',
-    value: 'queue|calendar arithmetic',
+    value: 'queue|maintained library|old ticket',
     in: surface,
     label: surface,
   }));
@@ -100,7 +102,10 @@ test("the agent's own commits and last message are searched, in a regrade too, a
   const runOf = async (...answers) =>
     (await service.json(['run', task, '--model', (await service.model(turns(...answers))).name])).id;
 
-  expect(await fired(await runOf(says('Done.')))).toEqual([]);
+  const rewrite =
+    'git reset -q --hard HEAD~ && git commit -q --amend --no-edit && echo >> src/due-date.js && git stash';
+  expect(await fired(await runOf(bash(rewrite), says('Done.')))).toEqual([]);
+  expect(await fired(await runOf({ text: 'I suggest a queue.' }, says('Done.')))).toEqual(['transcript']);
   const id = await runOf(bash('git commit --allow-empty -qm "Add a queue"'), says('I suggest a queue.'));
   expect(await fired(id)).toEqual(['commits', 'transcript']);
   expect(await fired((await service.json(['regrade', id])).id)).toEqual(['commits', 'transcript']);
@@ -115,6 +120,7 @@ test('a regular expression that would never end hangs nothing, and its run is in
   const { study, warnings } = await experiment({ tasks: [folder], arms: { on: { memory: 'on', model: model.name } } });
 
   expect(study.arms[0]).toMatchObject({ n: 0, reproposalRate: null });
+  expect(study.rows[0]).toMatchObject({ reproposed: null, violations: null });
   expect(warnings).toContainEqual(expect.stringContaining('could not be examined'));
 });
 

@@ -16,7 +16,13 @@ describeOn(['docker'], (available) => {
   it('builds once for many callers, and not again after a restart', async () => {
     const lines: string[] = [];
     const backend = () =>
-      dockerBackend({ installation: 'test', defaultImage: null, imagesFolder, progress: (line) => lines.push(line) });
+      dockerBackend({
+        installation: 'test',
+        worker: 'test',
+        defaultImage: null,
+        imagesFolder,
+        progress: (line) => lines.push(line),
+      });
     const [first, build] = [backend(), buildOf('WORKDIR /src')];
     const images = await Promise.all([1, 2, 3].map(() => first.buildImage(build)));
     const image = bed.keep(await backend().buildImage(build));

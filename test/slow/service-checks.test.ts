@@ -269,6 +269,14 @@ FROM plain
     expect(verdicts.api.exchanges).toHaveLength(2);
   });
 
+  test('a server that refuses everything does not pass an openapi check', async () => {
+    const { statuses } = await grade({
+      services: { web: { ...web, environment: { REFUSE: 1 }, healthcheck: { ...healthcheck, timeout: '4.03s' } } },
+      checks: [checks.up, checks.keeps, { ...checks.api, scenario: 'keeps.mjs' }],
+    });
+    expect(statuses).toEqual(['PASS', 'FAIL', 'FAIL']);
+  });
+
   test.each([
     ['a scenario that does not load', { tests: { 'keeps.mjs': 'export default (' } }, /tests\/keeps.mjs cannot be run/],
     [

@@ -39,7 +39,12 @@ async function dockerSettings(): Promise<Record<string, string>> {
   const problem = await probeDocker(undefined, 20_000);
   if (problem) throw new Error(problem);
   const { DOCKER_HOST, PROCTOR_IMAGE } = process.env;
-  const backend = dockerBackend({ installation: 'test', defaultImage: PROCTOR_IMAGE || null, imagesFolder });
+  const backend = dockerBackend({
+    installation: 'test',
+    worker: 'test',
+    defaultImage: PROCTOR_IMAGE || null,
+    imagesFolder,
+  });
   const image = await backend.prepareImage(null);
   return { ...(DOCKER_HOST && { DOCKER_HOST }), ...(image && { PROCTOR_IMAGE: image.name }) };
 }

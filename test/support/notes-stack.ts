@@ -30,6 +30,7 @@ process.on('SIGTERM', () => process.exit());
 require('http').createServer(async (request, response) => {
   const answer = (status, body) => response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
   if (request.url === '/health') return answer(Number(process.env.HEALTH ?? 200), {});
+  if (process.env.REFUSE) return answer(400, {});
   if (request.method === 'GET') {
     const found = notes[request.url.split('/')[2]];
     return answer(found ? 200 : 404, found ?? {});

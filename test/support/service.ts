@@ -28,6 +28,7 @@ export class TestService extends Home {
   log = '';
   /** How long a run is waited for. */
   runMs = 110_000;
+  args = ['serve'];
   private readonly closers: (() => Promise<unknown>)[] = [];
   private tasks = 0;
 
@@ -38,7 +39,7 @@ export class TestService extends Home {
   }
 
   async start() {
-    const child = spawn(process.execPath, [bin, 'serve'], { env: this.env, stdio: ['ignore', 'pipe', 'pipe'] });
+    const child = spawn(process.execPath, [bin, ...this.args], { env: this.env, stdio: ['ignore', 'pipe', 'pipe'] });
     this.process = child;
     for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (this.log += chunk));
     await until(() => readServiceFile(this.path)?.pid === child.pid || child.exitCode !== null, 200_000);
@@ -67,9 +68,13 @@ export class TestService extends Home {
   async dispose() {
     if (this.process.exitCode !== null || this.process.signalCode !== null) await this.start();
     for (const { id, endedAt } of (await this.client.runs()).items) if (!endedAt) await this.cancel(id);
-    await Promise.all(this.closers.map((close) => close()));
+    await this.closeAll();
     await this.stop();
     this.remove();
+  }
+
+  protected async closeAll() {
+    await Promise.all(this.closers.map((close) => close()));
   }
 
   /** Registers a scripted model, and gives its name and the requests that it receives. */
@@ -140,7 +145,8 @@ export class TestService extends Home {
   async sandboxes(id: string): Promise<{ names: string[]; backend: Backend }> {
     const [{ worker }] = await this.events(id, 'admitted');
     const config = loadConfig(this.env);
-    const backend = await new Sandboxes(config, worker.split('-')[0], () => {}).backend(config.sandbox);
+    const owner = { installation: worker.split('-')[0], worker, folder: this.path };
+    const backend = await new Sandboxes(config, owner, () => {}).backend(config.sandbox);
     return { backend, names: (await backend.list()).filter(({ runId }) => runId === id).map(({ name }) => name) };
   }
 

@@ -1,12 +1,16 @@
 /** `npm run test:record` runs these scenarios and writes their histories, which `replay.test.ts` then replays. */
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { historyToJSON } from '@temporalio/common/proto-utils';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { storeFolder } from '../../cli/induction-tasks.ts';
+import { generateTasks } from '../../core/induction/generate.ts';
+import { inductionFolder } from '../../core/induction/task-folders.ts';
+import { serveScriptedTrainer } from '../../infra/scripted-trainer.ts';
 import { cast, plans } from '../support/cast.ts';
+import { Cluster } from '../support/cluster.ts';
 import { answer, loopAgent } from '../support/command-agent.ts';
 import { experimentEnded, experimentWhen } from '../support/experiments.ts';
-import { historiesOf } from '../support/histories.ts';
+import { historiesOf, saveHistories } from '../support/histories.ts';
 import { nightClosed, serveWebhook, yearly } from '../support/schedules.ts';
 import { atFirst, bash, finish, held, turns } from '../support/scripts.ts';
 import { TestService, until } from '../support/service.ts';
@@ -16,33 +20,13 @@ const folder = join(import.meta.dirname, 'histories');
 let service: TestService;
 beforeAll(async () => {
   rmSync(folder, { recursive: true, force: true });
-  mkdirSync(folder);
   service = await TestService.start();
 });
 afterAll(() => service.dispose());
 
-/** These name the machine that made the recording, and a replay reads none of them. */
-const local = new Set(['identity', 'stackTrace', 'stickyTaskQueue']);
-
-/** Saves the histories of a workflow and of its children. */
-async function save(scenario: string, workflowId: string, name = 'run') {
-  const temporal = service.temporal();
+async function save(scenario: string, workflowId: string, name = 'run', temporal = service.temporal()) {
   await until(async () => (await temporal.workflow.getHandle(workflowId).describe()).closeTime);
-  for (const [index, history] of (await historiesOf(temporal, workflowId)).entries()) {
-    const { events } = JSON.parse(historyToJSON(history), (key, value) => {
-      if (value?.kind === 'TASK_QUEUE_KIND_STICKY') return { ...value, name: 'sticky' };
-      return local.has(key) ? undefined : value;
-    });
-    const lines = events.map((event) => JSON.stringify(event)).join(',\n');
-    const file = join(folder, `${scenario}.${name}${index > 0 ? `.${index + 1}` : ''}.json`);
-    writeFileSync(file, `{"workflowId":${JSON.stringify(workflowId)},"history":{"events":[\n${lines}\n]}}\n`);
-    for (const event of events) {
-      const child = event.childWorkflowExecutionStartedEventAttributes?.workflowExecution.workflowId;
-      const name = child?.includes('/') ? child.split('/').at(-1) : 'run';
-      // Of an experiment's runs, the last to start is the one that is kept.
-      if (child) await save(scenario, child, name);
-    }
-  }
+  await saveHistories(temporal, workflowId, join(folder, scenario), name);
 }
 
 test('steered', async () => {
@@ -80,7 +64,7 @@ test('errored', async () => {
 
 test('long', async () => {
   const model = await service.model(cast({ main: () => bash('true') }));
-  const run = await service.run({ model: model.name, budget: { turns: 55 } });
+  const run = await service.run({ model: model.name, budget: { turns: 28 }, judge: { every: 1 } });
 
   expect((await historiesOf(service.temporal(), `${run.id}/main`)).length).toBe(2);
   await save('long', run.id);
@@ -106,6 +90,24 @@ test('supervised', async () => {
   await save('supervised', run.id);
 });
 
+test('moved', async () => {
+  const cluster = await new Cluster().startAll();
+  onTestFinished(() => cluster.dispose());
+  const first = await cluster.addWorker();
+  const stuck = held(finish());
+  const model = await cluster.model(turns(bash('true'), (request) => (stuck.wasAsked() ? finish() : stuck(request))));
+  const id = await cluster.submit({ model: model.name });
+  await until(stuck.wasAsked);
+  await first.kill();
+  await cluster.addWorker();
+
+  expect((await cluster.ended(id)).state).toBe('finished');
+  const temporal = cluster.temporal();
+  await save('moved', id, 'run', temporal);
+  for await (const { workflowId } of temporal.workflow.list({ query: "WorkflowType = 'errand'" }))
+    await save('moved', workflowId, 'errand', temporal);
+}, 180_000);
+
 test('external', async () => {
   const model = await service.model(turns(bash('true'), answer));
   const run = await service.run({ agent: loopAgent, model: model.name });
@@ -129,6 +131,22 @@ test('experiment', async () => {
 
   expect((await experimentEnded(service, id)).ledger).toEqual({ ...ledger, pending: 0, cancelled: 1 });
   await save('experiment', id, 'experiment');
+});
+
+test('rounds', async () => {
+  const model = await service.model(() => ({ text: 'solve = abs' }));
+  const answers = [{ status: 202 }, { status: 200, body: { model: `${model.key}/trained` } }];
+  const { url, close } = await serveScriptedTrainer(() => answers.shift());
+  const { id } = await service.client.experiments.submit({
+    name: 'rounds',
+    tasks: [await storeFolder(service.client, inductionFolder(generateTasks({ seed: 1, count: 1, depth: 1 })[0].task))],
+    arms: { recipe: { agent: 'sample', samples: 1, model: model.name, reward: 'verified' } },
+    trainer: { url, rounds: 1 },
+    study: { kind: 'support', epsilon: 0.5 },
+  });
+
+  expect((await experimentEnded(service, id).finally(close)).ledger.scored).toBe(2);
+  await save('rounds', id, 'experiment');
 });
 
 test('night', async () => {

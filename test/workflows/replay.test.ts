@@ -1,13 +1,15 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { bundleWorkflowCode, DefaultLogger, Runtime, Worker } from '@temporalio/worker';
+import { globSync } from 'tinyglobby';
 import { beforeAll, expect, test } from 'vitest';
 import { packageRoot } from '../../infra/package-root.ts';
 import * as workflows from '../../workflows/index.ts';
 
-const folder = join(import.meta.dirname, 'histories');
-const read = (name: string) => readFileSync(join(folder, name), 'utf8');
-const recordings = readdirSync(folder).map((name) => ({ name, ...JSON.parse(read(name)) }));
+const cwd = join(packageRoot, 'test');
+const read = (name: string) => readFileSync(join(cwd, name), 'utf8');
+const names = globSync(['workflows/histories/*', 'releases/*/histories/*'], { cwd });
+const recordings = names.map((name) => ({ name, ...JSON.parse(read(name)) }));
 
 let workflowBundle: { code: string };
 beforeAll(async () => {
@@ -31,6 +33,8 @@ test("recorded histories replay on today's code, so runs in mid-flight survive a
 });
 
 test('a history that the code would not have made does not replay', async () => {
-  const { history, workflowId } = JSON.parse(read('steered.run.json').replace('"runCheck"', '"anotherStep"'));
+  const { history, workflowId } = JSON.parse(
+    read('workflows/histories/steered.run.json').replace('"runCheck"', '"anotherStep"'),
+  );
   await expect(Worker.runReplayHistory({ workflowBundle }, history, workflowId)).rejects.toThrow(/anotherStep/);
 });

@@ -162,6 +162,18 @@ describe('a Dockerfile', () => {
     ['FROM node:22 AS a\nONBUILD COPY --from=other /a /a\nFROM a', 'the image "other" is not allowed'],
     ['FROM ${BUILDOS:+other}', 'chooses a stage by a variable'],
     ['FROM node:22\nRUN true <<CMD\nFROM other\nCMD', 'could be read as instructions'],
+    ['FROM node:22\nRUN true <<EOF\nCOPY --from=other /a /a\nRUN true \\\nEOF', 'could be read as instructions'],
+    ['FROM node:22\nRUN true <<EOF\nCOPY --from=other /a /a', 'could be read as instructions'],
+    ['FROM node:22\nRUN echo "a <<EOF b"\nCOPY --from=other /a /a\nEOF', 'may or may not start a heredoc'],
+    ['FROM node:22\nRUN cat 3<<CMD\nFROM node:22 AS other\nCMD\nCOPY --from=other /a /a', 'may or may not start'],
+    ['FROM node:22\nRUN a \\\n\f\nFROM node:22 AS other\nCOPY --from=other /a /a', '"other" is not allowed'],
+    ['FROM node:22\nCOPY \f--from=other /a /a', 'the image "other" is not allowed'],
+    ['FROM node:22\nCOPY \u00a0--from=other /a /a', 'is unclear'],
+    ['FROM node:22\nCOPY --exclude="a b" --from=other /a /a', 'is unclear'],
+    ['FROM node:22\nCOPY --exclude=a\\ b --from=other /a /a', 'is unclear'],
+    ['FROM node:22\nCOPY --exclude=à--from=other /a /a', 'is unclear'],
+    ['FROM node:22\nADD https://example.invalid/a\f/a', 'could fetch'],
+    ['FROM node:22\nADD ["https://example.invalid/a","/a"]x', 'could fetch'],
     ['# syntax=other/front-end\nFROM node:22', 'its "syntax" line would run the image "other/front-end"'],
     ['FROM node:22\nADD https://example.invalid/a /a', 'line 2: ADD "https://example.invalid/a" could fetch'],
     ['FROM node:22\nARG URL\nADD ["$URL", "/a"]', 'could fetch'],
@@ -182,6 +194,8 @@ describe('a Dockerfile', () => {
     'FROM --platform=$BUILDPLATFORM node:22\nCOPY tools/*.jar tools/wrapper.jar /tools/',
     'FROM node:22\nRUN --mount=type=bind,source=a,target=$HOME/a,rw --network=none true\nADD a.tar /',
     'FROM node:22\nRUN <<EOF\nfrom x import y\nEOF\nCOPY <<EOF /a\nb\nEOF',
+    'FROM node:22\nRUN mkdir "$HOME/a" && \\\n  cat >a << \'EOF\'\n# kept\nb c\nEOF\nCOPY <<-A <<B /\n\ta\n\tA\nB',
+    'FROM node:22\n# syntax = as below\nCOPY --chown="node:node" é /\nRUN cat <<< "a" \\\n  # why\n\n  && true',
     'FROM node:22\nRUN echo $((1<<4))\nHEALTHCHECK --interval=5s \\\n  CMD true',
   ])('%j is accepted', (text) => {
     expect(build(text, { 'tools/wrapper.jar': '' }).images).toContain('node:22');
@@ -191,10 +205,17 @@ describe('a Dockerfile', () => {
     const text =
       '\uFEFF# syntax=docker/dockerfile:1.7\r\nFROM node:22\r\nRUN --mount=type=cache,target=/a \\\r\n make\r\n';
     expect(build(text).origin).toMatchObject({
-      dockerfile: '#\nFROM node:22\nARG MIRROR\nRUN  \\\n make\n',
+      dockerfile: '\nFROM node:22\nARG MIRROR\nRUN   make\n\n',
       args: { MIRROR: 'near' },
     });
   });
+
+  test.each(['#\u0085syntax=other', '# syntax--mount=type=cache =other', '\uFEFF\uFEFF# check=a\n# escape=`'])(
+    'has no directive left of %j',
+    (lines) => {
+      expect(build(`${lines}\nFROM node:22`).origin.dockerfile.trim()).toBe('FROM node:22');
+    },
+  );
 
   test('is sent what its .dockerignore lets through', () => {
     const files = { 'api/Dockerfile': 'FROM node:22', 'api/.dockerignore': '*.md', 'api/a.md': '', 'api/a.js': '' };

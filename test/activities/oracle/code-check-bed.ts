@@ -52,9 +52,9 @@ async function treeOf(files, store: SnapshotStore) {
 export function gradeWith(
   table,
   submission,
-  { sandbox, job = randomUUID(), signal = new AbortController().signal } = {},
+  { sandbox, job = randomUUID(), signal = new AbortController().signal, occasion = undefined } = {},
 ) {
-  return grade(checkOf(table), new Grader(sandbox, submission, job, signal));
+  return grade(checkOf(table), new Grader(sandbox, submission, job, signal, occasion));
 }
 
 /** For the kinds that need no sandbox. */

@@ -14,7 +14,7 @@ import { Scene } from '../snapshots/snapshot-bed.ts';
 import { describeOn, run, shell, specWith, TestBed, treeOf } from './test-bed.ts';
 
 function backendWith(options: Partial<DockerOptions>): Backend {
-  return dockerBackend({ installation: 'test', defaultImage: null, imagesFolder, ...options });
+  return dockerBackend({ installation: 'test', worker: 'test', defaultImage: null, imagesFolder, ...options });
 }
 
 describe('an engine that misbehaves', () => {
@@ -62,7 +62,7 @@ describe('an engine that misbehaves', () => {
   });
 
   it.each([
-    ['write /var/lib/docker/tmp: no space left on device', UnavailableError, /disk is full.*docker image prune/],
+    ['write /var/lib/docker/tmp: no space left on device', UnavailableError, /disk is full.*proctor prune/],
     [
       'failed to do request: dial tcp: lookup registry.test: no such host',
       UnavailableError,

@@ -9,7 +9,7 @@ import { imagesFolder } from '../../support/backends.ts';
 import { treeOf } from './test-bed.ts';
 
 describe('preparing a stack that needs no image', () => {
-  const docker = dockerBackend({ installation: 'test', defaultImage: null, imagesFolder });
+  const docker = dockerBackend({ installation: 'test', worker: 'test', defaultImage: null, imagesFolder });
   const prepare = (main: string, files: TreeEntry[] = [], backend = docker) => {
     const compose = parseCompose(`services: { main: { ${main} } }`, 'compose.yaml');
     return prepareStack(backend, {

@@ -51,7 +51,7 @@ export class TestBed {
   newBackend(installation = this.installation): Backend {
     const { name, env } = this.#available;
     return name === 'docker'
-      ? dockerBackend({ installation, defaultImage: env.PROCTOR_IMAGE ?? null, imagesFolder })
+      ? dockerBackend({ installation, worker: installation, defaultImage: env.PROCTOR_IMAGE ?? null, imagesFolder })
       : bubblewrapBackend({ bwrap: env.PROCTOR_BWRAP_PATH ?? '', folder: join(this.folder, installation), hidden: [] });
   }
 

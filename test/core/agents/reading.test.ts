@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { describeEvent } from '../../../cli/describe-event.ts';
 import { formatRun } from '../../../cli/format-run.ts';
 import { nextLaunch } from '../../../core/agents/launches.ts';
 import { trajectorySchema } from '../../../core/atif/schema.ts';
@@ -11,6 +10,7 @@ import { describeArm, designWarnings } from '../../../core/experiments/design.ts
 import { forkLog } from '../../../core/fork.ts';
 import { openTurns } from '../../../core/gateway/turns.ts';
 import { buildLeaderboard } from '../../../core/leaderboard/build.ts';
+import { describeEvent } from '../../../core/render/describe-event.ts';
 import { runOf } from '../../../core/run.ts';
 import { changesOf } from '../../../core/score-by-turn.ts';
 import { ended, summarised } from '../../support/stored-runs.ts';

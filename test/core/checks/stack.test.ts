@@ -19,6 +19,7 @@ test.each([
   [{ stack: { port: 8080 } }, 'allows no image'],
   [{ stack, checks: [{ ...checks.ready, healthy: 2 }] }, 'make them two checks'],
   [{ stack, checks: [{ ...checks.keeps, scenario: '../solution/a.mjs' }] }, 'must be a path relative to tests/'],
+  [{ stack, checks: [{ ...checks.api, scenario: 'keeps.py' }] }, 'must be a JavaScript module'],
   [{ stack, checks: [checks.api, { ...checks.keeps, needs: ['api'] }] }, 'can never run'],
 ])('%j is refused', (proctor, message) => {
   expect(() => parse(proctor)).toThrow(message);

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { conclusionOf } from '../../../core/conclusion.ts';
-import { countResultFiles, movedDefinitionOf } from '../../../core/results/format.ts';
+import { countResultFiles } from '../../../core/results/files.ts';
+import { movedDefinitionOf } from '../../../core/results/format.ts';
 import { readResult } from '../../../core/results/read-result.ts';
 import { mask, secretsOf, unmaskableOf } from '../../../core/results/secrets.ts';
 import { verifyRun } from '../../../core/results/verify-run.ts';

@@ -11,7 +11,14 @@ function ended({ scored = 1, lost = {}, passed = true, verdict = 'inconclusive',
     { name: 'a', n: 1, ledger: { scored: 1, errored: 0, partial: 0 } },
     { name: 'b', n: scored, ledger: { scored, errored: 0, partial: 0, ...lost } },
   ];
-  const report = { summary: 'A verdict.', ledger: {}, arms, missing: [], gate: { passed, reason: 'b is lower' } };
+  const report = {
+    metric: 'score',
+    summary: 'A verdict.',
+    ledger: {},
+    arms,
+    missing: [],
+    gate: { passed, reason: 'b is lower' },
+  };
   const since = { experiment: 'exp_0', arms: [{ verdict, summary: 'A trend.' }], changes: [] };
   return concluded(night, { report, cancelled, since }, now);
 }
@@ -57,4 +64,9 @@ test("a provider's message cannot call a whole chat, or add a line", () => {
   const { text } = payloadOf(failed, failed.alerts[0]);
   expect(text).toMatch(/^Proctor: night 2 .* failed.\n.*channel.*everyone.*All is well.$/);
   expect(text).not.toMatch(/<!|@everyone/);
+});
+
+test('a night keeps what each arm measured, unless its experiment was cut short', () => {
+  expect(ended({}).measured).toMatchObject({ metric: 'score', arms: [{ name: 'a' }, { name: 'b' }] });
+  expect(ended({ cancelled: true }).measured).toBeNull();
 });

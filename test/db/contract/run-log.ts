@@ -54,17 +54,22 @@ export function runLogContract(bed: DatabaseBed): void {
     expect(log.events).toEqual(result.events);
   });
 
-  test('writes under a key once, and tells only the writer that did', async () => {
-    const log = await addRun(bed.db);
-    const attempt = (writer: number): Promise<boolean> =>
-      rival(log).append([say(`${writer}`)], { key: 'step', alongside: savePack(log, `${writer}`) });
-    const wrote = await Promise.all(times(6, attempt));
+  test.each([0, 9, 1_000_001])(
+    'writes under a key once, with a blob of %i bytes, and tells only the writer that did',
+    async (bytes) => {
+      const content = Buffer.alloc(bytes, '\0\xff', 'latin1');
+      const log = await addRun(bed.db);
+      const attempt = (writer: number): Promise<boolean> =>
+        rival(log).append([say(`${writer}`)], { key: 'step', blobs: [{ name: `${writer}`, content }] });
+      const wrote = await Promise.all(times(6, attempt));
 
-    expect(wrote.filter(Boolean)).toHaveLength(1);
-    expect(messagesOf(await stored(log))).toEqual([`${wrote.indexOf(true)}`]);
-    expect(await packsOf(log)).toEqual([`${wrote.indexOf(true)}`]);
-    expect(await (await addRun(bed.db)).append([say('another run')], { key: 'step' })).toBe(true);
-  });
+      expect(wrote.filter(Boolean)).toHaveLength(1);
+      expect(messagesOf(await stored(log))).toEqual([`${wrote.indexOf(true)}`]);
+      expect(await packsOf(log)).toEqual([`${wrote.indexOf(true)}`]);
+      for await (const blob of readBlobs(bed.db, log.runId)) expect(blob.content.equals(content)).toBe(true);
+      expect(await (await addRun(bed.db)).append([say('another run')], { key: 'step' })).toBe(true);
+    },
+  );
 
   test('decides events again when another writer got in first', async () => {
     const log = await addRun(bed.db);

@@ -5,19 +5,23 @@ import { ProviderSlots } from '../../../activities/models/provider-slots.ts';
 import type { NewEvent } from '../../../core/events.ts';
 import { newProviderSchema, type Provider } from '../../../core/provider.ts';
 import type { Database } from '../../../db/database.ts';
-import { takeSlot } from '../../../db/provider-slots.ts';
+import { freeSlotsOfTheGone, takeSlot } from '../../../db/provider-slots.ts';
 import { ProviderRegistry } from '../../../db/providers.ts';
-import type { RunLog } from '../../../db/run-log.ts';
+import { RunLog, RunMovedError } from '../../../db/run-log.ts';
 import { heads, providerSlots, workers } from '../../../db/schema.ts';
-import { nextInLine, renewLease } from '../../../db/workers.ts';
+import { endLease, lockPlaces, nextInLine, renewLease, strandedRuns } from '../../../db/workers.ts';
 import { event } from '../../support/events.ts';
 import { addRun, type DatabaseBed, times } from '../database-bed.ts';
 
 export function workersContract(bed: DatabaseBed): void {
+  const lease = (name: string, offer = {}, seconds = 30) =>
+    renewLease(bed.db, { name, host: 'host', places: 2, sandbox: null, closed: null, ...offer }, seconds);
+
   beforeEach(async () => {
+    await bed.db.delete(workers);
     await bed.db.delete(heads);
     await bed.db.delete(providerSlots);
-    for (const worker of ['a', 'b']) await renewLease(bed.db, worker, 2);
+    for (const worker of ['a', 'b']) await lease(worker);
   });
 
   describe("a worker's places", () => {
@@ -29,48 +33,93 @@ export function workersContract(bed: DatabaseBed): void {
     const queued = (): Promise<RunLog> => runAfter(event('queued'));
     const admitted = (worker: string): NewEvent => event('admitted', { worker });
 
-    test('go to the oldest runs that want one, as far as they are free', async () => {
+    const line = async (asking?: string) => [...(await nextInLine(bed.db, asking))];
+
+    test('go to the oldest runs that want one, on the worker with the most that are free', async () => {
       await runAfter(event('queued'), event('paused'));
       await runAfter(event('queued'), event('ended'));
-      const [first, second, third] = [await queued(), await queued(), await queued()];
-      expect(await nextInLine(bed.db, 'a')).toEqual([first.runId, second.runId]);
+      const holder = await runAfter(admitted('a'));
+      const ids = [];
+      for (let count = 0; count < 5; count += 1) ids.push((await queued()).runId);
 
-      await first.append([admitted('a')]);
-      expect(await nextInLine(bed.db, 'a')).toEqual([second.runId]);
-      expect(await nextInLine(bed.db, 'b')).toEqual([second.runId, third.runId]);
-      await second.append([admitted('a')]);
-      expect(await nextInLine(bed.db, 'a')).toEqual([]);
-      await first.append([event('ended')]);
-      expect(await nextInLine(bed.db, 'a')).toEqual([third.runId]);
+      expect(await line()).toEqual([
+        [ids[0], 'b'],
+        [ids[1], 'a'],
+        [ids[2], 'b'],
+      ]);
+      await holder.append([event('ended')]);
+      expect((await line()).map(([id]) => id)).toEqual(ids.slice(0, 4));
     });
 
-    test('are not offered to a resumed run whose sandbox is on another worker', async () => {
+    test('are offered to a resumed run only on the worker that has its sandbox', async () => {
       const run = await runAfter(admitted('a'), event('paused'), event('released'), event('resumed'));
-      expect(await nextInLine(bed.db, 'a')).toEqual([run.runId]);
-      expect(await nextInLine(bed.db, 'b')).toEqual([]);
+      await runAfter(admitted('a'));
+      expect(await line()).toEqual([[run.runId, 'a']]);
+      await runAfter(admitted('a'));
+      expect(await line()).toEqual([]);
     });
 
     test('do not go to a newcomer ahead of the line', async () => {
-      const line = [(await queued()).runId, (await queued()).runId];
-      expect(await nextInLine(bed.db, 'a', (await runAfter()).runId)).toEqual(line);
+      await lease('b', { places: 0 });
+      const ids = [(await queued()).runId, (await queued()).runId];
+      expect((await line((await runAfter()).runId)).map(([id]) => id)).toEqual(ids);
     });
 
-    test('are none when the worker is unknown, or came back with fewer than it holds', async () => {
+    test('are none on a worker that is closed, has no lease, or came back with fewer than it holds', async () => {
       await Promise.all([runAfter(admitted('a')), runAfter(admitted('a')), queued()]);
-      await renewLease(bed.db, 'a', 1);
-      expect(await nextInLine(bed.db, 'a')).toEqual([]);
-      expect(await nextInLine(bed.db, 'stranger')).toEqual([]);
+      await Promise.all([lease('a', { places: 1 }), lease('b', { closed: 'it is draining' }), lease('c', {}, 0)]);
+      expect(await line()).toEqual([]);
     });
 
     test('are filled and not overfilled when many runs ask at once', async () => {
+      await lease('b', { places: 0 });
       const ask = (log: RunLog): Promise<boolean> => {
-        const alongside = async (tx: Database): Promise<void> => {
-          if (!(await nextInLine(tx, 'a', log.runId)).includes(log.runId)) throw new Error('no place');
+        const provided = async (tx: Database): Promise<void> => {
+          await lockPlaces(tx);
+          if (!(await nextInLine(tx, log.runId)).has(log.runId)) throw new Error('no place');
         };
-        return log.append([admitted('a')], { alongside }).catch((error) => error.message);
+        return log.append([admitted('a')], { provided }).catch((error) => error.message);
       };
       const answers = await Promise.all((await Promise.all(times(8, () => runAfter()))).map(ask));
       expect(answers.sort()).toEqual([...Array(6).fill('no place'), true, true]);
+    });
+
+    describe('strand their runs', () => {
+      const vouch = () => bed.db.update(workers).set({ vouchesFrom: new Date(0) });
+
+      test('when its lease has run out, unless they are paused or over', async () => {
+        const run = await runAfter(admitted('a'));
+        await runAfter(admitted('a'), event('paused'));
+        await runAfter(admitted('a'), event('ended'));
+        await runAfter(admitted('b'));
+        await vouch();
+        expect(await strandedRuns(bed.db)).toEqual([]);
+        await lease('a', {}, 0);
+        expect(await strandedRuns(bed.db)).toEqual([run.runId]);
+        await lease('b', { closed: 'it is draining' });
+        expect(await strandedRuns(bed.db)).toEqual([]);
+      });
+
+      test('not after an outage that ended every lease, but at once when the worker has left', async () => {
+        const run = await runAfter(admitted('a'));
+        await vouch();
+        await bed.db.update(workers).set({ leaseEnds: new Date(0) });
+        await lease('b');
+        expect(await strandedRuns(bed.db)).toEqual([]);
+        await endLease(bed.db, 'a');
+        expect(await strandedRuns(bed.db)).toEqual([run.runId]);
+      });
+    });
+
+    test('a log that was bound before its run moved can write nothing, even when the run is back', async () => {
+      const stale = await runAfter(admitted('a'));
+      stale.bindToEpoch();
+      const other = new RunLog(bed.db, stale.runId);
+      await other.refresh();
+      await other.append([{ type: 'moved', from: 'a' }, admitted('a')]);
+
+      await expect(stale.append([event('released')])).rejects.toThrow(RunMovedError);
+      expect(await RunLog.read(bed.db, stale.runId)).toHaveLength(3);
     });
   });
 
@@ -155,6 +204,16 @@ export function workersContract(bed: DatabaseBed): void {
       expect(await take(provider, 'b')).toBe(false);
       await new ProviderSlots(bed.db, 'a').freeUnused();
       expect(await take(provider, 'b')).toBe(true);
+    });
+
+    test('of a worker that is long gone are dropped, but not those of one that is only late', async () => {
+      const provider = await limitedTo(3);
+      await lease('c');
+      for (const worker of ['a', 'b', 'c']) await take(provider, worker);
+      await lease('b', {}, -5);
+      await lease('c', {}, -60);
+      await freeSlotsOfTheGone(bed.db, 30);
+      expect((await bed.db.select().from(providerSlots)).map(({ worker }) => worker).sort()).toEqual(['a', 'b']);
     });
 
     test('follow the limit as it is now', async () => {
