@@ -1,19 +1,24 @@
-import { and, count, eq, inArray, lt, notInArray, or } from 'drizzle-orm';
+import { and, count, eq, gt, inArray, isNull, lt, notInArray, or } from 'drizzle-orm';
 import type { Database } from './database.ts';
 import { providerSlots, providers, workers } from './schema.ts';
 import { hasLease, inSeconds } from './workers.ts';
 
-export type Slot = typeof providerSlots.$inferSelect;
+export type Slot = Omit<typeof providerSlots.$inferSelect, 'takenAt'>;
 
-/** Takes one of the provider's slots if one is free, by its limit as it is now. */
+/**
+ * Takes one of the provider's slots if one is free, by its limit as it is now. Another's slot counts while its lease
+ * lasts, or, where it has none, for as long as a request can.
+ */
 export function takeSlot(db: Database, slot: Slot): Promise<boolean> {
   return db.transaction(async (tx) => {
     const [provider] = await tx.select().from(providers).where(eq(providers.key, slot.provider)).for('update');
+    const mayBeInFlight = gt(providerSlots.takenAt, inSeconds(-(provider?.definition.timeoutSeconds ?? 0)));
+    const counts = or(eq(providerSlots.worker, slot.worker), hasLease, and(isNull(workers.name), mayBeInFlight));
     const [taken] = await tx
       .select({ count: count() })
       .from(providerSlots)
-      .innerJoin(workers, eq(workers.name, providerSlots.worker))
-      .where(and(eq(providerSlots.provider, slot.provider), or(hasLease, eq(workers.name, slot.worker))));
+      .leftJoin(workers, eq(workers.name, providerSlots.worker))
+      .where(and(eq(providerSlots.provider, slot.provider), counts));
     if ((taken?.count ?? 0) >= (provider?.definition.maxConcurrent ?? Number.POSITIVE_INFINITY)) return false;
     await tx.insert(providerSlots).values(slot);
     return true;

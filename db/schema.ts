@@ -271,9 +271,11 @@ export const workers = pgTable('workers', {
   hasLeft: boolean('has_left').notNull().default(false),
 });
 
-/** One row for each request in flight to a provider that limits them. It counts while its worker's lease lasts. */
+/** One row for each request in flight to a provider that limits them. */
 export const providerSlots = pgTable('provider_slots', {
   id: text('id').primaryKey(),
   provider: text('provider').notNull(),
+  /** Or an API that has no worker, and so no lease. */
   worker: text('worker').notNull(),
+  takenAt: timestamp('taken_at', { withTimezone: true }).notNull().defaultNow(),
 });

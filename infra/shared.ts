@@ -46,15 +46,16 @@ export async function openShared(launched: Launched): Promise<Shared> {
   const sealer = secret === null ? null : new Sealer(secret, installation);
   const worker = `${installation}-${keptSecret(folder, 'worker', 4)}`;
   const snapshotsFolder = join(folder, 'snapshots');
-  await rm(snapshotsFolder, { recursive: true, force: true });
+  const slots = new ProviderSlots(db, worker);
+  // What a crash of this process left.
+  await Promise.all([rm(snapshotsFolder, { recursive: true, force: true }), slots.freeUnused()]);
   return {
-    ...{ ...launched, db, installation, worker, connection, client, sealer, snapshotsFolder },
+    ...{ ...launched, db, installation, worker, connection, client, sealer, slots, snapshotsFolder },
     log: launched.log.child({ worker }),
     workflows: new RunWorkflows(client, installation),
     timers: new ScheduleTimers(client, installation),
     errands: new ErrandWorkflows(db, client, installation),
     metrics: processMetrics(),
     providers: new ProviderRegistry(db, sealer, process.env),
-    slots: new ProviderSlots(db, worker),
   };
 }

@@ -106,7 +106,8 @@ CREATE TABLE "nights" (
 CREATE TABLE "provider_slots" (
 	"id" text PRIMARY KEY NOT NULL,
 	"provider" text NOT NULL,
-	"worker" text NOT NULL
+	"worker" text NOT NULL,
+	"taken_at" timestamp with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "providers" (

@@ -197,6 +197,15 @@ export function workersContract(bed: DatabaseBed): void {
       expect(await take(provider, 'b')).toBe(true);
     });
 
+    test('of an API that has no worker count for all, until no request could still be in flight', async () => {
+      const provider = await limitedTo(1);
+      await take(provider, 'api');
+      expect([await take(provider, 'api'), await take(provider, 'a')]).toEqual([false, false]);
+
+      await bed.db.update(providerSlots).set({ takenAt: new Date(Date.now() - 1000 * (provider.timeoutSeconds + 5)) });
+      expect(await take(provider, 'a')).toBe(true);
+    });
+
     test('that a crash left behind are freed by the same worker and by no other', async () => {
       const provider = await limitedTo(1);
       await take(provider, 'a');
