@@ -1,4 +1,5 @@
 import { hostname } from 'node:os';
+import { withDeadline } from '../activities/awake-clock.ts';
 import { endLease, renewLease, strandedRuns } from '../db/workers.ts';
 import { lookAtDisk } from './preflight.ts';
 import type { Sandboxes } from './sandboxes.ts';
@@ -16,14 +17,16 @@ export class Lease {
     private readonly sandboxes: Sandboxes,
   ) {}
 
-  /** Renewals take turns, so that a slow one cannot undo what a later one said. */
+  /** Renewals take turns, so that a slow one cannot undo what a later one said. One that hangs leaves time for the next. */
   renew(): Promise<void> {
-    const renewal = this.renewing.then(() => this.offer());
+    const deadline = { ms: (this.shared.config.leaseSeconds * 1000) / 2, what: 'renewing the lease' };
+    const renewal = this.renewing.then(() => withDeadline(deadline, () => this.offer()));
     this.renewing = renewal.catch(() => {});
     return renewal;
   }
 
-  close(reason: string): Promise<void> {
+  /** With a reason, the worker is given no further run. */
+  setClosed(reason: string | null): Promise<void> {
     this.closed = reason;
     return this.renew();
   }

@@ -39,24 +39,32 @@ export async function startWorking(shared: Shared, role: Role, lone?: { drainSec
     submitExperiment: (...call) => submitExperiment(services, ...call),
   });
 
-  if (lone) await requireSameBackend(shared, sandboxes);
   const lease = new Lease(shared, sandboxes);
-  await lease.renew();
   lifetime.onStop(() => lease.end());
+  const requireAlike = (): Promise<void> => requireSameBackend(shared, sandboxes, lease);
+  if (lone) await lease.setClosed('it is starting').then(requireAlike);
+  await lease.setClosed(null);
   const chores = startHousekeeping({ ...shared, sandboxes, lease, openRuns: host.runs });
   lifetime.onStop(chores.stop);
-  sandboxes.select().then(chores.offerChanged, (error) => log.warn(messageOf(error)));
+  // A service does not wait for its image to be built, and answers even if it has no sandbox.
+  if (!lone)
+    sandboxes.select().then(
+      () => requireAlike().catch((error) => error instanceof InputError && lifetime.end(error)),
+      (error) => log.warn(messageOf(error)),
+    );
 
   const running = await startWorker(host, shared);
   lifetime.onStop(running.stop);
   running.stopped.catch(lifetime.end);
-  if (lone) lifetime.onStop(async () => (await lifetime.ended) || drain(shared, lease, lone.drainSeconds));
+  lifetime.onStop(async () => (await lifetime.ended) || drain(shared, lease, lone?.drainSeconds ?? 0));
   return machine;
 }
 
 /** A run's backend is part of its set-up, and any worker may be asked to choose it or to carry it out. */
-async function requireSameBackend({ db, worker }: Shared, sandboxes: Sandboxes): Promise<void> {
+async function requireSameBackend({ db, worker }: Shared, sandboxes: Sandboxes, lease: Lease): Promise<void> {
   const { backend, note } = await sandboxes.select();
+  // Its own is announced first, so that two which start together cannot miss each other.
+  await lease.renew();
   const unlike = (await livingWorkers(db)).find(
     ({ name, sandbox }) => name !== worker && sandbox && sandbox !== backend.name,
   );
@@ -68,7 +76,7 @@ async function requireSameBackend({ db, worker }: Shared, sandboxes: Sandboxes):
 }
 
 async function drain({ db, worker }: Shared, lease: Lease, seconds: number): Promise<void> {
-  await lease.close('it is draining');
+  await lease.setClosed('it is draining');
   const hasRuns = async (): Promise<boolean> =>
     (await livingWorkers(db)).some(({ name, taken }) => name === worker && taken > 0);
   for (const end = awakeMs() + seconds * 1000; awakeMs() < end && (await hasRuns()); ) await sleep(250);
