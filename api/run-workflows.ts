@@ -1,6 +1,6 @@
 import { type Client, WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@temporalio/client';
 import type { SignalName } from '../core/signals.ts';
-import { type ExperimentRef, type RunRef, runQueue, workflowTaskTimeout } from '../core/steps.ts';
+import { type ExperimentRef, type RunInput, runQueue, workflowTaskTimeout } from '../core/steps.ts';
 import { callTemporal } from './call-temporal.ts';
 
 /** The workflows of an installation's runs and experiments, as seen from outside. */
@@ -10,9 +10,9 @@ export class RunWorkflows {
     private readonly installation: string,
   ) {}
 
-  /** Does nothing if the workflow is running already. */
-  async start(runId: string): Promise<void> {
-    const args: [RunRef] = [{ runId }];
+  /** Does nothing if the workflow is running already. With `cancelled`, the new one only ends the run. */
+  async start(runId: string, cancelled = false): Promise<void> {
+    const args: [RunInput] = [{ runId, ...(cancelled && { cancelled }) }];
     const options = { workflowId: runId, taskQueue: runQueue(this.installation), args, workflowTaskTimeout } as const;
     await callTemporal(
       this.client,

@@ -4,6 +4,11 @@ export interface RunRef {
   runId: string;
 }
 
+export interface RunInput extends RunRef {
+  /** The workflow is only to end the run. A cancellation that followed its start could be lost in a crash. */
+  cancelled?: true;
+}
+
 export interface SessionRef extends RunRef {
   session: string;
 }

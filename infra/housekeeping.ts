@@ -19,7 +19,6 @@ export interface Household extends Shared {
 export interface Housekeeping {
   /** Fills free places now, without waiting for the next round. */
   placesChanged(): void;
-  offerChanged(): void;
   stop(): void;
 }
 
@@ -37,7 +36,6 @@ export function startHousekeeping(household: Household): Housekeeping {
   ] as const;
   return {
     placesChanged: chores[0].now,
-    offerChanged: chores[1].now,
     stop() {
       for (const chore of chores) chore.stop();
     },
@@ -66,9 +64,8 @@ async function reconcile({ db, workflows, log }: Household): Promise<void> {
     const status = await workflows.statusOf(runId);
     if (status === 'RUNNING' || (await getRun(db, runId)).status.outcome) continue;
     log.warn({ runId, status }, 'starting a workflow for a run that has none');
-    await workflows.start(runId);
     // Whoever terminated it wanted the run ended, and cancelling is what removes its sandboxes.
-    if (status === 'TERMINATED' || status === 'CANCELLED') await workflows.cancel(runId);
+    await workflows.start(runId, status === 'TERMINATED' || status === 'CANCELLED');
   }
 }
 

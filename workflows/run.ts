@@ -1,6 +1,6 @@
 import { CancellationScope } from '@temporalio/workflow';
 import type { Score } from '../core/score.ts';
-import type { RunRef } from '../core/steps.ts';
+import type { RunInput } from '../core/steps.ts';
 import { anywhere } from './activities.ts';
 import { conclude } from './conclude.ts';
 import { Control } from './control.ts';
@@ -11,8 +11,9 @@ import { makePlan } from './plan.ts';
 import { beginAgain, prepare } from './prepare.ts';
 
 /** One run, whose id is this workflow's. Every step first looks in the run's log, so it can start over at any point. */
-export async function run(ref: RunRef): Promise<Score | null> {
+export async function run({ cancelled, ...ref }: RunInput): Promise<Score | null> {
   const control = new Control(ref);
+  if (cancelled) return conclude(control, { cancelled });
   try {
     return await control.untilMoved(async () => {
       const worker = await control.steps.untilDone(() => anywhere().admit(ref));

@@ -35,7 +35,7 @@ export const controlRoutes: Routes = async (app, { services }) => {
       const run = await currentRun(services, id);
       if (run.state !== 'cancelled') {
         refuseIfEnded(run);
-        await services.workflows.start(id);
+        await services.workflows.start(id, true);
         await services.workflows.cancel(id);
       }
       return reply.code(202).send(run);
