@@ -6,6 +6,7 @@ import { quote, suggest } from '../core/parse.ts';
 import type { Database } from './database.ts';
 import { getExperiment } from './experiments.ts';
 import { runs, tasks } from './schema.ts';
+import { isTask } from './tasks.ts';
 
 // Each of these refuses a name that matches nothing, which would otherwise read as a result with fewer runs.
 
@@ -47,16 +48,15 @@ export async function inSet(db: Database, set: RunSet): Promise<SQL | undefined>
   return and(eq(runs.experimentId, id), eq(runs.arm, set.arm));
 }
 
-/** A name means every version of its task. A digest may be cut to the 12 characters that are shown of it. */
 export async function digestsOf(db: Database, names: readonly string[]): Promise<string[]> {
-  if (names.length === 0) return [];
-  const stored = await db.select({ name: tasks.name, digest: tasks.digest }).from(tasks);
-  return [...new Set(names)].flatMap((given) => {
-    const name = given.normalize();
-    const versions = stored.filter((task) => task.name === name || (name.length >= 12 && task.digest.startsWith(name)));
-    if (versions.length > 0) return versions.map(({ digest }) => digest);
-    throw new NotFoundError(`there is no task ${quote(given)}; list them with: proctor tasks list`);
-  });
+  const digests: string[] = [];
+  for (const name of new Set(names)) {
+    const versions = await db.select({ digest: tasks.digest }).from(tasks).where(isTask(name));
+    if (versions.length === 0)
+      throw new NotFoundError(`there is no task ${quote(name)}; list them with: proctor tasks list`);
+    digests.push(...versions.map(({ digest }) => digest));
+  }
+  return digests;
 }
 
 export function ofTasks(digests: readonly string[]): SQL | undefined {

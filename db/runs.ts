@@ -1,4 +1,4 @@
-import { and, arrayContains, desc, eq, inArray, lt, or, type SQL, sql } from 'drizzle-orm';
+import { and, arrayContains, desc, eq, inArray, lt, type SQL, sql } from 'drizzle-orm';
 import { NotFoundError } from '../core/errors.ts';
 import type { StoredEvent } from '../core/events.ts';
 import type { RunDefinition } from '../core/run.ts';
@@ -14,6 +14,7 @@ import { copyBlobs } from './blobs.ts';
 import type { Database } from './database.ts';
 import { requireSnapshots } from './pruning.ts';
 import { events, heads, runs, tasks } from './schema.ts';
+import { isTask } from './tasks.ts';
 
 export interface StoredRun {
   definition: RunDefinition;
@@ -105,11 +106,11 @@ export async function listRuns(db: Database, filter: RunFilter): Promise<StoredR
   const { state, task, provider, experiment, after, limit } = filter;
   // An unknown run would otherwise read as the end of the list.
   if (after !== undefined) await getRun(db, after);
-  const digestsOf = (name: string): SQL =>
-    sql`(select ${tasks.digest} from ${tasks} where ${or(eq(tasks.name, name.normalize()), eq(tasks.digest, name))})`;
   const where = and(
     state && eq(heads.state, state),
-    task === undefined ? undefined : sql`${runs.taskDigest} in ${digestsOf(task)}`,
+    task === undefined
+      ? undefined
+      : inArray(runs.taskDigest, db.select({ digest: tasks.digest }).from(tasks).where(isTask(task))),
     usesProvider(provider),
     experiment === undefined ? undefined : eq(runs.experimentId, experiment),
     after === undefined ? undefined : lt(runs.position, sql`(select position from runs where id = ${after})`),

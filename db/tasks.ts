@@ -1,4 +1,4 @@
-import { desc, eq, gt, or, sql } from 'drizzle-orm';
+import { desc, eq, gt, like, or, type SQL, sql } from 'drizzle-orm';
 import { NotFoundError } from '../core/errors.ts';
 import type { TreeEntry } from '../core/file-tree.ts';
 import type { Task } from '../core/tasks/task.ts';
@@ -21,11 +21,20 @@ export async function saveTask(
   });
 }
 
+/** A name means every version of its task. A digest may be cut to the 12 characters that are shown of it. */
+export function isTask(nameOrDigest: string): SQL | undefined {
+  const isCut = /^[0-9a-f]{12,63}$/.test(nameOrDigest);
+  return or(
+    eq(tasks.name, nameOrDigest.normalize()),
+    isCut ? like(tasks.digest, `${nameOrDigest}%`) : eq(tasks.digest, nameOrDigest),
+  );
+}
+
 export async function getTask(db: Database, nameOrDigest: string): Promise<Task> {
   const [row] = await db
     .select({ definition: tasks.definition })
     .from(tasks)
-    .where(or(eq(tasks.digest, nameOrDigest), eq(tasks.name, nameOrDigest.normalize())))
+    .where(isTask(nameOrDigest))
     .orderBy(desc(tasks.uploadedAt))
     .limit(1);
   if (!row) throw new NotFoundError(`no stored task has the name or digest "${nameOrDigest}"; upload its folder first`);

@@ -3,6 +3,7 @@ import { NotFoundError } from '../../../core/errors.ts';
 import { type Blob, readBlobs, saveBlobs } from '../../../db/blobs.ts';
 import { RunLog } from '../../../db/run-log.ts';
 import { findSubmittedRun, getRun, insertRun, listRuns, type RunFilter, unfinishedRunIds } from '../../../db/runs.ts';
+import { getTask } from '../../../db/tasks.ts';
 import { event } from '../../support/events.ts';
 import { addRun, type DatabaseBed, draftRun, times } from '../database-bed.ts';
 
@@ -48,6 +49,18 @@ export function runsContract(bed: DatabaseBed): void {
     expect(await list({ task: 'cafe\u0301' })).toEqual([newer.runId, older.runId]);
     expect(await list({ task: 'one' })).toEqual([older.runId]);
     expect(await list({ task: 'caf%' })).toEqual([]);
+  });
+
+  test('the 12 characters that are shown of a digest find its task and its runs, and fewer do not', async () => {
+    const digest = '0123456789ab'.padEnd(64, 'c');
+    const { runId } = await addRun(bed.db, { task: { name: 'versioned', digest } });
+    await addRun(bed.db, { task: { name: 'versioned', digest: '0123456789a'.padEnd(64, 'c') } });
+
+    expect(await list({ task: digest })).toEqual([runId]);
+    expect(await list({ task: '0123456789ab' })).toEqual([runId]);
+    expect(await list({ task: '0123456789a' })).toEqual([]);
+    expect(await getTask(bed.db, '0123456789ab')).toMatchObject({ digest });
+    await expect(getTask(bed.db, '0123456789a')).rejects.toThrow(NotFoundError);
   });
 
   test("the state filter follows the log, and only a run's end takes it off the unfinished list", async () => {
