@@ -1,10 +1,11 @@
 import { createApi } from '../api/app.ts';
 import { RemoteMachine } from '../api/remote-machine.ts';
+import { createServices, type Role } from './api-services.ts';
+import { exitWhenIdle } from './exit-when-idle.ts';
 import { keptSecret } from './home.ts';
 import type { Launched } from './launch.ts';
-import { exitWhenIdle, listen } from './listen.ts';
+import { listen } from './listen.ts';
 import { timeRequests } from './monitoring/serve-metrics.ts';
-import { createServices, type Role } from './services.ts';
 import { openShared } from './shared.ts';
 import { startWorking } from './working.ts';
 

@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import { withDeadline } from '../activities/awake-clock.ts';
 import { endLease, renewLease, strandedRuns } from '../db/workers.ts';
-import { lookAtDisk } from './preflight.ts';
+import { lookAtDisk } from './preflight/checks.ts';
 import type { Sandboxes } from './sandboxes.ts';
 import type { Shared } from './shared.ts';
 

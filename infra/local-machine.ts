@@ -1,11 +1,11 @@
 import type { Stores } from '../activities/agents/external.ts';
 import type { Machine } from '../core/errands.ts';
 import type { SandboxChoice } from '../core/run.ts';
-import { lookAtAgent } from './agent-preflight.ts';
 import type { Config } from './config.ts';
-import { check, lookAtDisk, lookAtSandbox } from './preflight.ts';
+import { lookAtAgent } from './preflight/agent.ts';
+import { check, lookAtDisk, lookAtSandbox } from './preflight/checks.ts';
+import { lookAtTask } from './preflight/task.ts';
 import type { Sandboxes } from './sandboxes.ts';
-import { lookAtTask } from './task-preflight.ts';
 
 export function localMachine(config: Config, parts: Stores & { sandboxes: Sandboxes }): Machine {
   const { sandboxes } = parts;

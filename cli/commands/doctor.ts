@@ -41,7 +41,7 @@ export function define(command: Command): void {
 async function examine(config: Config, { task: named, ...subjects }: Subjects): Promise<PreflightCheck[]> {
   let local: PreflightCheck[] = [];
   if (!(await findService(config))) {
-    const { localPreflight } = await import('../../infra/local-preflight.ts');
+    const { localPreflight } = await import('../../infra/preflight/local.ts');
     local = await localPreflight(config, note);
     if (preflightOf(local).verdict === 'blocked') return local;
   }

@@ -17,7 +17,7 @@ export function define(command: Command): void {
 async function serve({ background = false, worker }: { background?: boolean; worker: boolean }): Promise<void> {
   const config = loadConfig();
   const [{ startService }, { createLogger }] = await Promise.all([
-    import('../../infra/service.ts'),
+    import('../../infra/start.ts'),
     import('../logger.ts'),
   ]);
   const log = createLogger(config.logLevel, (progress) => tellParent({ progress }));

@@ -12,7 +12,7 @@ export function define(command: Command): void {
     .action(async ({ drain, metricsPort }: { drain: number; metricsPort?: number }) => {
       const config = loadConfig();
       const [{ startLoneWorker }, { createLogger }] = await Promise.all([
-        import('../../infra/service.ts'),
+        import('../../infra/start.ts'),
         import('../logger.ts'),
       ]);
       const log = createLogger(config.logLevel, () => {});

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { packageRoot } from '../../infra/package-root.ts';
-import { check, diskFinding, lookAtDisk } from '../../infra/preflight.ts';
+import { check, diskFinding, lookAtDisk } from '../../infra/preflight/checks.ts';
 
 const GiB = 2 ** 30;
 

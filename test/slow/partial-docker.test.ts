@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
-import { memoryFinding } from '../../infra/task-preflight.ts';
+import { memoryFinding } from '../../infra/preflight/task.ts';
 import { backends } from '../support/home.ts';
 import { fileCheck } from '../support/scripts.ts';
 import { serviceForFile } from '../support/service.ts';

@@ -1,10 +1,10 @@
 import { InputError } from '../core/errors.ts';
+import type { Role } from './api-services.ts';
 import type { Config } from './config.ts';
 import { lockHome, lockWorkerFolder, prepareHome } from './home.ts';
 import { type Launched, launch, type Running } from './launch.ts';
 import { checkPlatform } from './programs.ts';
 import { removeServiceFile, type ServiceFile, writeServiceFile } from './service-file.ts';
-import type { Role } from './services.ts';
 
 type Options = Pick<Launched, 'config' | 'log'>;
 

@@ -1,11 +1,11 @@
 import { sql } from 'drizzle-orm';
-import { probeContextWindow, probeToolCall } from '../activities/models/probe-model.ts';
-import type { Services } from '../api/services.ts';
-import type { ChosenModel } from '../core/define-run.ts';
-import type { Machine } from '../core/errands.ts';
-import { ok, type PreflightCheck, preflightOf } from '../core/preflight.ts';
-import { check } from './preflight.ts';
-import type { Shared } from './shared.ts';
+import { probeContextWindow, probeToolCall } from '../../activities/models/probe-model.ts';
+import type { Services } from '../../api/services.ts';
+import type { ChosenModel } from '../../core/define-run.ts';
+import type { Machine } from '../../core/errands.ts';
+import { ok, type PreflightCheck, preflightOf } from '../../core/preflight.ts';
+import type { Shared } from '../shared.ts';
+import { check } from './checks.ts';
 
 /** The checks as a running service sees them, each by a real request. */
 export function servicePreflight(shared: Shared, machine: Machine): Services['preflight'] {

@@ -1,8 +1,8 @@
-import { sandboxDefaults } from '../activities/sandbox/backend.ts';
-import type { Finding } from '../core/preflight.ts';
-import type { Task } from '../core/tasks/task.ts';
-import { environmentsOf } from '../core/tasks/task-needs.ts';
-import type { Sandboxes } from './sandboxes.ts';
+import { sandboxDefaults } from '../../activities/sandbox/backend.ts';
+import type { Finding } from '../../core/preflight.ts';
+import type { Task } from '../../core/tasks/task.ts';
+import { environmentsOf } from '../../core/tasks/task-needs.ts';
+import type { Sandboxes } from '../sandboxes.ts';
 
 /** Whether an agent that costs money could run the task here, and have the memory that the task allows it. */
 export async function lookAtTask(sandboxes: Sandboxes, task: Task, concurrency: number): Promise<Finding> {

@@ -20,7 +20,7 @@ import { livingWorkers } from '../db/workers.ts';
 import { renderHtmlReport } from './html-report.ts';
 import { installationMetrics } from './monitoring/installation-metrics.ts';
 import { packageRoot, version } from './package-root.ts';
-import { servicePreflight } from './service-preflight.ts';
+import { servicePreflight } from './preflight/service.ts';
 import type { Shared } from './shared.ts';
 
 export interface Role {

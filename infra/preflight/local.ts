@@ -1,12 +1,12 @@
 import { pino } from 'pino';
-import { ok, type PreflightCheck } from '../core/preflight.ts';
-import type { Config } from './config.ts';
-import { prepareHome } from './home.ts';
-import { startPostgres } from './postgres.ts';
-import { check, lookAtDisk, lookAtSandbox } from './preflight.ts';
-import { checkPlatform, findProgram } from './programs.ts';
-import { Sandboxes } from './sandboxes.ts';
-import { startTemporal } from './temporal.ts';
+import { ok, type PreflightCheck } from '../../core/preflight.ts';
+import type { Config } from '../config.ts';
+import { prepareHome } from '../home.ts';
+import { startPostgres } from '../postgres.ts';
+import { checkPlatform, findProgram } from '../programs.ts';
+import { Sandboxes } from '../sandboxes.ts';
+import { startTemporal } from '../temporal.ts';
+import { check, lookAtDisk, lookAtSandbox } from './checks.ts';
 
 /** What can be known with no service, so that every reason why one would not start is named at once. */
 export function localPreflight(config: Config, progress: (line: string) => void): Promise<PreflightCheck[]> {

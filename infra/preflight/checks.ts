@@ -1,7 +1,7 @@
 import { statfs } from 'node:fs/promises';
-import { messageOf } from '../core/errors.ts';
-import { type Finding, fatal, ok, type PreflightCheck } from '../core/preflight.ts';
-import type { Sandboxes } from './sandboxes.ts';
+import { messageOf } from '../../core/errors.ts';
+import { type Finding, fatal, ok, type PreflightCheck } from '../../core/preflight.ts';
+import type { Sandboxes } from '../sandboxes.ts';
 
 const GiB = 2 ** 30;
 const ampleGiB = 5;

@@ -1,11 +1,11 @@
-import { install, type Stores } from '../activities/agents/external.ts';
-import { platformOf } from '../activities/agents/probe-platform.ts';
-import { agentTitle } from '../core/agents/describe.ts';
-import { resolveAgent, wiresOf } from '../core/agents/resolve.ts';
-import { type AgentSpec, externalOf } from '../core/agents/spec.ts';
-import { type ChosenModel, wireProblem } from '../core/define-run.ts';
-import { type Finding, fatal, ok } from '../core/preflight.ts';
-import type { Sandboxes } from './sandboxes.ts';
+import { install, type Stores } from '../../activities/agents/external.ts';
+import { platformOf } from '../../activities/agents/probe-platform.ts';
+import { agentTitle } from '../../core/agents/describe.ts';
+import { resolveAgent, wiresOf } from '../../core/agents/resolve.ts';
+import { type AgentSpec, externalOf } from '../../core/agents/spec.ts';
+import { type ChosenModel, wireProblem } from '../../core/define-run.ts';
+import { type Finding, fatal, ok } from '../../core/preflight.ts';
+import type { Sandboxes } from '../sandboxes.ts';
 
 /** It installs the agent for the default sandbox, since nothing less shows that npm and its registry can. */
 export async function lookAtAgent(
