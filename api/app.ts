@@ -9,17 +9,17 @@ import { handleError, sendProblem } from './problems.ts';
 import { requireToken } from './require-token.ts';
 import { agentRoutes } from './routes/agents.ts';
 import { comparisonRoutes } from './routes/comparisons.ts';
-import { controlRoutes } from './routes/control.ts';
 import { eventRoutes } from './routes/events.ts';
 import { experimentControlRoutes } from './routes/experiment-control.ts';
 import { experimentRoutes } from './routes/experiments.ts';
-import { exportRoutes } from './routes/exports.ts';
 import { instructionRoutes } from './routes/instructions.ts';
 import { leaderboardRoutes } from './routes/leaderboard.ts';
 import { metricsRoutes } from './routes/metrics.ts';
 import { providerRoutes } from './routes/providers.ts';
 import { resultRoutes } from './routes/results.ts';
-import { runFileRoutes } from './routes/run-files.ts';
+import { runControlRoutes } from './routes/run-control.ts';
+import { runFormatRoutes } from './routes/run-formats.ts';
+import { runOutputRoutes } from './routes/run-outputs.ts';
 import { runRoutes } from './routes/runs.ts';
 import { scheduleRoutes } from './routes/schedules.ts';
 import { scoreByTurnRoutes } from './routes/score-by-turn.ts';
@@ -64,12 +64,12 @@ export async function createApi(services: Services, token: string, log: FastifyB
       requireToken(v1, services.db, token);
       for (const routes of [
         runRoutes,
-        runFileRoutes,
+        runOutputRoutes,
         workspaceRoutes,
         eventRoutes,
-        controlRoutes,
+        runControlRoutes,
         scoreByTurnRoutes,
-        exportRoutes,
+        runFormatRoutes,
         experimentRoutes,
         experimentControlRoutes,
         scheduleRoutes,

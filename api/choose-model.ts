@@ -1,7 +1,9 @@
 import { keyVariablesOf } from '../core/default-providers.ts';
-import type { ChosenModel } from '../core/define-run.ts';
+import type { ChosenModel, RunRequest } from '../core/define-run.ts';
 import { InputError } from '../core/errors.ts';
 import { routeModel } from '../core/model-route.ts';
+import type { ResolvedSpec, RunSpec } from '../core/run-spec.ts';
+import { unsupportedOptions } from '../core/unsupported-options.ts';
 import type { Services } from './services.ts';
 
 /** Routes a model's name, and lays the user's settings for it over the catalogue's. */
@@ -30,4 +32,21 @@ export async function requireKey({ providers }: Services, { provider }: ChosenMo
   if (keySource === null && variable) {
     throw new InputError(`provider "${provider.key}" has no API key; set ${variable}, or ${store}`);
   }
+}
+
+export async function chooseModels(
+  services: Services,
+  spec: ResolvedSpec,
+): Promise<Pick<RunRequest, 'model' | 'judge'>> {
+  const choose = async (name: string | undefined, options: Pick<RunSpec, 'sampling'>): Promise<ChosenModel | null> => {
+    if (name === undefined) return null;
+    const chosen = await chooseModel(services, name);
+    const unsupported = unsupportedOptions(chosen.provider, options);
+    if (unsupported.length > 0) {
+      throw new InputError(`run spec: provider "${chosen.provider.key}" cannot honour ${unsupported.join(', ')}`);
+    }
+    await requireKey(services, chosen);
+    return chosen;
+  };
+  return { model: await choose(spec.model, spec), judge: await choose(spec.judge ? spec.judge.model : undefined, {}) };
 }

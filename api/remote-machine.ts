@@ -3,7 +3,7 @@ import { messageOf } from '../core/errors.ts';
 import { fatal, type PreflightCheck } from '../core/preflight.ts';
 import type { SandboxChoice } from '../core/run.ts';
 import type { Task } from '../core/tasks/task.ts';
-import type { ErrandWorkflows } from './errand-workflows.ts';
+import type { ErrandWorkflows } from './temporal/errand-workflows.ts';
 
 /** Keeps an answer well within the size of a payload. */
 const tasksPerErrand = 500;

@@ -15,10 +15,10 @@ import type { Database } from '../db/database.ts';
 import type { ProviderRegistry } from '../db/providers.ts';
 import type { RunSets } from '../db/run-sets.ts';
 import type { Sealer } from '../db/sealing.ts';
-import type { ErrandWorkflows } from './errand-workflows.ts';
-import type { RunWorkflows } from './run-workflows.ts';
-import type { ScheduleTimers } from './schedule-timers.ts';
 import type { ServiceInfo } from './shapes.ts';
+import type { ErrandWorkflows } from './temporal/errand-workflows.ts';
+import type { RunWorkflows } from './temporal/run-workflows.ts';
+import type { ScheduleTimers } from './temporal/schedule-timers.ts';
 
 /** All that the routes use. `infra` supplies it, so that the API itself touches no sandbox, model or disk. */
 export interface Services {

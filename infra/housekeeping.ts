@@ -1,5 +1,5 @@
 import type { OpenRuns } from '../activities/open-runs.ts';
-import { mendSchedules } from '../api/schedule-mend.ts';
+import { mendSchedules } from '../api/schedules/mend.ts';
 import { messageOf } from '../core/errors.ts';
 import { withoutQuery } from '../db/database.ts';
 import { commandExperiment, experimentIds } from '../db/experiments.ts';

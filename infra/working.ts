@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { awakeMs } from '../activities/awake-clock.ts';
 import { ActivityHost } from '../activities/index.ts';
-import { drawRound } from '../api/plan-experiment.ts';
-import { submitExperiment } from '../api/submit-experiment.ts';
+import { drawRound } from '../api/experiments/plan.ts';
+import { submitExperiment } from '../api/experiments/submit.ts';
 import type { Machine } from '../core/errands.ts';
 import { InputError, messageOf } from '../core/errors.ts';
 import { livingWorkers } from '../db/workers.ts';

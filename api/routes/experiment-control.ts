@@ -3,8 +3,9 @@ import { type Experiment, experimentSchema } from '../../core/experiments/experi
 import { extensionSchema, retrySchema } from '../../core/experiments/spec.ts';
 import { type Command, type ExperimentRecord, experimentStateOf } from '../../core/experiments/status.ts';
 import { commandExperiment, getExperiment } from '../../db/experiments.ts';
-import { readExperiment } from '../read-experiment.ts';
-import { extendExperiment, retryExperiment } from '../reopen-experiment.ts';
+import { extendExperiment } from '../experiments/extend.ts';
+import { readExperiment } from '../experiments/read.ts';
+import { retryExperiment } from '../experiments/retry.ts';
 import { experimentParams, type Routes } from './routes.ts';
 
 const commands: [Command, summary: string][] = [

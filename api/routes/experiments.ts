@@ -11,11 +11,11 @@ import { experimentStateSchema } from '../../core/experiments/status.ts';
 import { renderReport } from '../../core/render/render-report.ts';
 import { listCells } from '../../db/cells.ts';
 import { getExperiment, listExperiments } from '../../db/experiments.ts';
-import { exportGroups, groupsQuerySchema } from '../export-groups.ts';
-import { planExperiment } from '../plan-experiment.ts';
-import { readExperiment, reportExperiment } from '../read-experiment.ts';
+import { exportGroups, groupsQuerySchema } from '../experiments/export-groups.ts';
+import { planExperiment } from '../experiments/plan.ts';
+import { readExperiment, reportExperiment } from '../experiments/read.ts';
+import { submitExperiment } from '../experiments/submit.ts';
 import { numbersFromText, pageOf, pageQuery, pageSchema } from '../shapes.ts';
-import { submitExperiment } from '../submit-experiment.ts';
 import { idempotencyHeaders as headers, experimentParams as params, type Routes } from './routes.ts';
 
 const tags = ['experiments'];

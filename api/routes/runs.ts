@@ -5,10 +5,11 @@ import { runSpecSchema } from '../../core/run-spec.ts';
 import { initialStatus, runStateSchema } from '../../core/run-status.ts';
 import { findExperiment } from '../../db/run-filters.ts';
 import { getRun, listRuns } from '../../db/runs.ts';
-import { resolveFork } from '../fork-run.ts';
-import { resolveRegrade } from '../regrade-run.ts';
+import { resolveFork } from '../runs/fork.ts';
+import { resolveRegrade } from '../runs/regrade.ts';
+import { resolveRun } from '../runs/resolve.ts';
+import { submitRun } from '../runs/submit.ts';
 import { pageOf, pageQuery, pageSchema } from '../shapes.ts';
-import { resolveRun, submitRun } from '../submit-run.ts';
 import { idempotencyHeaders as headers, type Routes, runParams } from './routes.ts';
 
 const tags = ['runs'];

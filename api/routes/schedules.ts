@@ -8,9 +8,9 @@ import {
   scheduleSchema,
 } from '../../core/schedules/schedule.ts';
 import { deleteSchedule, getSchedule, listNights, listSchedules, pauseSchedule } from '../../db/schedules.ts';
-import { putSchedule } from '../schedule-put.ts';
-import { readSchedule } from '../schedule-read.ts';
-import { triggerSchedule } from '../schedule-trigger.ts';
+import { putSchedule } from '../schedules/put.ts';
+import { readSchedule } from '../schedules/read.ts';
+import { triggerSchedule } from '../schedules/trigger.ts';
 import { pageOf, pageQuery, pageSchema } from '../shapes.ts';
 import type { Routes } from './routes.ts';
 

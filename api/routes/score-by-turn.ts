@@ -4,9 +4,10 @@ import { changesOf, type ScoreByTurn, scoreByTurn, scoreByTurnSchema } from '../
 import { RunLog } from '../../db/run-log.ts';
 import { findSubmittedRun, getRun, type StoredRun } from '../../db/runs.ts';
 import { getTask } from '../../db/tasks.ts';
-import { resolveRegrade } from '../regrade-run.ts';
+import { resolveRegrade } from '../runs/regrade.ts';
+import type { NewRun } from '../runs/resolve.ts';
+import { submitRun } from '../runs/submit.ts';
 import type { Services } from '../services.ts';
-import { type NewRun, submitRun } from '../submit-run.ts';
 import { type Routes, runParams } from './routes.ts';
 
 /** The grading is a run of its own, and so has a place, a log, and all of a run's durability and controls. */

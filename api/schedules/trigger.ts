@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ConflictError, UnavailableError } from '../core/errors.ts';
-import { isOpen, type Night } from '../core/schedules/night.ts';
-import type { ScheduleRecord } from '../core/schedules/schedule.ts';
-import { listNights } from '../db/schedules.ts';
-import type { Services } from './services.ts';
+import { ConflictError, UnavailableError } from '../../core/errors.ts';
+import { isOpen, type Night } from '../../core/schedules/night.ts';
+import type { ScheduleRecord } from '../../core/schedules/schedule.ts';
+import { listNights } from '../../db/schedules.ts';
+import type { Services } from '../services.ts';
 
 const pollMs = 100;
 const polls = 300;

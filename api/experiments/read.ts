@@ -1,11 +1,11 @@
-import { refuseIdleMetric } from '../core/comparison/idle-metric.ts';
-import { type Experiment, experimentOf } from '../core/experiments/experiment.ts';
-import type { Reading } from '../core/experiments/reading.ts';
-import { type ExperimentReport, reportOf } from '../core/experiments/report.ts';
-import { chargesOf, listCells, tallyCells } from '../db/cells.ts';
-import { type Database, inOneView } from '../db/database.ts';
-import { getExperiment } from '../db/experiments.ts';
-import { countPlaces } from '../db/workers.ts';
+import { refuseIdleMetric } from '../../core/comparison/idle-metric.ts';
+import { type Experiment, experimentOf } from '../../core/experiments/experiment.ts';
+import type { Reading } from '../../core/experiments/reading.ts';
+import { type ExperimentReport, reportOf } from '../../core/experiments/report.ts';
+import { chargesOf, listCells, tallyCells } from '../../db/cells.ts';
+import { type Database, inOneView } from '../../db/database.ts';
+import { getExperiment } from '../../db/experiments.ts';
+import { countPlaces } from '../../db/workers.ts';
 
 export function readExperiment(db: Database, idOrName: string): Promise<Experiment> {
   return inOneView(db, async (tx) => {

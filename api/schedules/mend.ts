@@ -1,9 +1,9 @@
 import type { ScheduleDescription } from '@temporalio/client';
-import { isOpen } from '../core/schedules/night.ts';
-import type { ScheduleRecord } from '../core/schedules/schedule.ts';
-import { commandExperiment } from '../db/experiments.ts';
-import { adoptPause, findNight, findSchedule, listSchedules, openNights } from '../db/schedules.ts';
-import type { Services } from './services.ts';
+import { isOpen } from '../../core/schedules/night.ts';
+import type { ScheduleRecord } from '../../core/schedules/schedule.ts';
+import { commandExperiment } from '../../db/experiments.ts';
+import { adoptPause, findNight, findSchedule, listSchedules, openNights } from '../../db/schedules.ts';
+import type { Services } from '../services.ts';
 
 /** Makes Temporal agree with Postgres, after a crash between a write to one and to the other. */
 export async function mendSchedules({

@@ -1,6 +1,6 @@
 import { type Client, WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@temporalio/client';
-import type { SignalName } from '../core/signals.ts';
-import { type ExperimentRef, type RunInput, runQueue, workflowTaskTimeout } from '../core/steps.ts';
+import type { SignalName } from '../../core/signals.ts';
+import { type ExperimentRef, type RunInput, runQueue, workflowTaskTimeout } from '../../core/steps.ts';
 import { callTemporal } from './call-temporal.ts';
 
 /** The workflows of an installation's runs and experiments, as seen from outside. */

@@ -9,11 +9,11 @@ import {
   WorkflowExecutionAlreadyStartedError,
   type WorkflowStartOptions,
 } from '@temporalio/client';
-import { InputError } from '../core/errors.ts';
-import { quote } from '../core/parse.ts';
-import type { Night } from '../core/schedules/night.ts';
-import type { ScheduleRecord, Timing } from '../core/schedules/schedule.ts';
-import { runQueue, type ScheduleRef, workflowTaskTimeout } from '../core/steps.ts';
+import { InputError } from '../../core/errors.ts';
+import { quote } from '../../core/parse.ts';
+import type { Night } from '../../core/schedules/night.ts';
+import type { ScheduleRecord, Timing } from '../../core/schedules/schedule.ts';
+import { runQueue, type ScheduleRef, workflowTaskTimeout } from '../../core/steps.ts';
 import { callTemporal } from './call-temporal.ts';
 
 type Timer = Pick<ScheduleRecord, 'name' | 'paused' | 'updatedAt'> & { definition: Timing };

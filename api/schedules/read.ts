@@ -1,11 +1,11 @@
-import { keyVariablesOf } from '../core/default-providers.ts';
-import { blindSpotsOf } from '../core/schedules/blind-spots.ts';
-import type { Night } from '../core/schedules/night.ts';
-import type { Schedule, ScheduleRecord } from '../core/schedules/schedule.ts';
-import { getExperiment } from '../db/experiments.ts';
-import { listNights } from '../db/schedules.ts';
-import { alignSchedule } from './schedule-mend.ts';
-import type { Services } from './services.ts';
+import { keyVariablesOf } from '../../core/default-providers.ts';
+import { blindSpotsOf } from '../../core/schedules/blind-spots.ts';
+import type { Night } from '../../core/schedules/night.ts';
+import type { Schedule, ScheduleRecord } from '../../core/schedules/schedule.ts';
+import { getExperiment } from '../../db/experiments.ts';
+import { listNights } from '../../db/schedules.ts';
+import type { Services } from '../services.ts';
+import { alignSchedule } from './mend.ts';
 
 const firingsShown = 5;
 

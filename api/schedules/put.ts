@@ -1,12 +1,12 @@
-import { InputError } from '../core/errors.ts';
-import type { Design } from '../core/experiments/design.ts';
-import { experimentStateOf } from '../core/experiments/status.ts';
-import { listOf } from '../core/schedules/changes.ts';
-import type { ScheduleRecord, ScheduleRequest } from '../core/schedules/schedule.ts';
-import { getExperiment } from '../db/experiments.ts';
-import { saveSchedule } from '../db/schedules.ts';
-import { planExperiment } from './plan-experiment.ts';
-import type { Services } from './services.ts';
+import { InputError } from '../../core/errors.ts';
+import type { Design } from '../../core/experiments/design.ts';
+import { experimentStateOf } from '../../core/experiments/status.ts';
+import { listOf } from '../../core/schedules/changes.ts';
+import type { ScheduleRecord, ScheduleRequest } from '../../core/schedules/schedule.ts';
+import { getExperiment } from '../../db/experiments.ts';
+import { saveSchedule } from '../../db/schedules.ts';
+import { planExperiment } from '../experiments/plan.ts';
+import type { Services } from '../services.ts';
 
 /** Stores a schedule. Whatever would fail its first night is refused now, while somebody is awake. */
 export async function putSchedule(services: Services, name: string, request: ScheduleRequest): Promise<void> {

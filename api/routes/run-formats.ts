@@ -12,7 +12,7 @@ import { getRun } from '../../db/runs.ts';
 import { getTask } from '../../db/tasks.ts';
 import { type Routes, runParams } from './routes.ts';
 
-export const exportRoutes: Routes = async (app, { services }) => {
+export const runFormatRoutes: Routes = async (app, { services }) => {
   const { db } = services;
   const schema = { tags: ['runs'], params: runParams };
 

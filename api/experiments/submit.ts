@@ -1,13 +1,13 @@
-import { ConflictError } from '../core/errors.ts';
-import { planGrid } from '../core/experiments/grid.ts';
-import type { ExperimentSpec } from '../core/experiments/spec.ts';
-import { type ExperimentRecord, initialExperimentStatus } from '../core/experiments/status.ts';
-import { hashOf } from '../core/fingerprint.ts';
-import { newId } from '../core/ids.ts';
-import { insertCells } from '../db/cells.ts';
-import { findSubmittedExperiment, insertBlueprints, insertExperiment } from '../db/experiments.ts';
-import { planExperiment } from './plan-experiment.ts';
-import type { Services } from './services.ts';
+import { ConflictError } from '../../core/errors.ts';
+import { planGrid } from '../../core/experiments/grid.ts';
+import type { ExperimentSpec } from '../../core/experiments/spec.ts';
+import { type ExperimentRecord, initialExperimentStatus } from '../../core/experiments/status.ts';
+import { hashOf } from '../../core/fingerprint.ts';
+import { newId } from '../../core/ids.ts';
+import { insertCells } from '../../db/cells.ts';
+import { findSubmittedExperiment, insertBlueprints, insertExperiment } from '../../db/experiments.ts';
+import type { Services } from '../services.ts';
+import { planExperiment } from './plan.ts';
 
 export interface ExperimentRequest {
   spec: ExperimentSpec;

@@ -17,7 +17,7 @@ const summaries: Record<SignalName, string> = {
 
 const recording = { polls: 200, intervalMs: 25 };
 
-export const controlRoutes: Routes = async (app, { services }) => {
+export const runControlRoutes: Routes = async (app, { services }) => {
   const schema = { tags: ['runs'], params: runParams, response: { 202: runSchema } };
 
   for (const name of ['pause', 'resume', 'intervene'] as const) {

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { type Client, WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
-import { type Answers, type Errands, unsettled } from '../core/errands.ts';
-import { messageOf, UnavailableError } from '../core/errors.ts';
-import { runQueue, workflowTaskTimeout } from '../core/steps.ts';
-import type { Database } from '../db/database.ts';
-import { livingWorkers } from '../db/workers.ts';
+import { type Answers, type Errands, unsettled } from '../../core/errands.ts';
+import { messageOf, UnavailableError } from '../../core/errors.ts';
+import { runQueue, workflowTaskTimeout } from '../../core/steps.ts';
+import type { Database } from '../../db/database.ts';
+import { livingWorkers } from '../../db/workers.ts';
 import { callTemporal } from './call-temporal.ts';
 
 export class ErrandWorkflows {

@@ -1,19 +1,20 @@
-import { defineRun } from '../core/define-run.ts';
-import { ConflictError, InputError } from '../core/errors.ts';
-import { eventsOfType } from '../core/events.ts';
-import { type ForkRequest, forkLog } from '../core/fork.ts';
-import { rescueOwed } from '../core/harness/rescue.ts';
-import { type RunRecord, sandboxChoiceOf } from '../core/run.ts';
-import { applyEvent, initialStatus } from '../core/run-status.ts';
-import { latestOf } from '../core/session-status.ts';
-import { spentBudget } from '../core/stopping.ts';
-import { isStateful, whyStateful } from '../core/tasks/task-needs.ts';
-import { RunLog } from '../db/run-log.ts';
-import { getRun } from '../db/runs.ts';
-import { getTask } from '../db/tasks.ts';
-import { requireAgentFolder } from './require-agent-folder.ts';
-import type { Services } from './services.ts';
-import { chooseModels, type NewRun, newIdentity } from './submit-run.ts';
+import { defineRun } from '../../core/define-run.ts';
+import { ConflictError, InputError } from '../../core/errors.ts';
+import { eventsOfType } from '../../core/events.ts';
+import { type ForkRequest, forkLog } from '../../core/fork.ts';
+import { rescueOwed } from '../../core/harness/rescue.ts';
+import { type RunRecord, sandboxChoiceOf } from '../../core/run.ts';
+import { applyEvent, initialStatus } from '../../core/run-status.ts';
+import { latestOf } from '../../core/session-status.ts';
+import { spentBudget } from '../../core/stopping.ts';
+import { isStateful, whyStateful } from '../../core/tasks/task-needs.ts';
+import { RunLog } from '../../db/run-log.ts';
+import { getRun } from '../../db/runs.ts';
+import { getTask } from '../../db/tasks.ts';
+import { chooseModels } from '../choose-model.ts';
+import { requireAgentFolder } from '../require-agent-folder.ts';
+import type { Services } from '../services.ts';
+import { type NewRun, newIdentity } from './resolve.ts';
 
 /** A new run that has its parent's spec, sandbox image and prompts, and its work as far as a turn. */
 export async function resolveFork(services: Services, id: string, request: ForkRequest): Promise<NewRun> {

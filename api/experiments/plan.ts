@@ -1,8 +1,8 @@
-import { defineRun } from '../core/define-run.ts';
-import { InputError } from '../core/errors.ts';
-import { type Arm, armsOf } from '../core/experiments/arms.ts';
-import { checkChains } from '../core/experiments/chains.ts';
-import { checkRounds } from '../core/experiments/check-rounds.ts';
+import { defineRun } from '../../core/define-run.ts';
+import { InputError } from '../../core/errors.ts';
+import { type Arm, armsOf } from '../../core/experiments/arms.ts';
+import { checkChains } from '../../core/experiments/chains.ts';
+import { checkRounds } from '../../core/experiments/check-rounds.ts';
 import {
   type Blueprint,
   checkDesign,
@@ -10,23 +10,24 @@ import {
   describeArm,
   requireRoomFor,
   withCheckpoint,
-} from '../core/experiments/design.ts';
-import { followUpArm } from '../core/experiments/follow-up.ts';
-import { armNamed, roundsOf, specInRound } from '../core/experiments/rounds.ts';
-import type { ExperimentSpec } from '../core/experiments/spec.ts';
-import { refuse } from '../core/experiments/templates.ts';
-import { unsetToken } from '../core/experiments/training.ts';
-import { quote } from '../core/parse.ts';
-import { resolveSpec } from '../core/resolve-spec.ts';
-import type { SandboxChoice } from '../core/run.ts';
-import { type ResolvedSpec, runSpecSchema } from '../core/run-spec.ts';
-import { type SomeStudy, type StudyOptions, studyOf } from '../core/studies/studies.ts';
-import type { Task } from '../core/tasks/task.ts';
-import { getFolder } from '../db/folders.ts';
-import { getTask, saveTask } from '../db/tasks.ts';
-import { requireAgentFolder } from './require-agent-folder.ts';
-import type { Services } from './services.ts';
-import { chooseModels, newIdentity } from './submit-run.ts';
+} from '../../core/experiments/design.ts';
+import { followUpArm } from '../../core/experiments/follow-up.ts';
+import { armNamed, roundsOf, specInRound } from '../../core/experiments/rounds.ts';
+import type { ExperimentSpec } from '../../core/experiments/spec.ts';
+import { refuse } from '../../core/experiments/templates.ts';
+import { unsetToken } from '../../core/experiments/training.ts';
+import { quote } from '../../core/parse.ts';
+import { resolveSpec } from '../../core/resolve-spec.ts';
+import type { SandboxChoice } from '../../core/run.ts';
+import { type ResolvedSpec, runSpecSchema } from '../../core/run-spec.ts';
+import { type SomeStudy, type StudyOptions, studyOf } from '../../core/studies/studies.ts';
+import type { Task } from '../../core/tasks/task.ts';
+import { getFolder } from '../../db/folders.ts';
+import { getTask, saveTask } from '../../db/tasks.ts';
+import { chooseModels } from '../choose-model.ts';
+import { requireAgentFolder } from '../require-agent-folder.ts';
+import { newIdentity } from '../runs/resolve.ts';
+import type { Services } from '../services.ts';
 
 export interface Plan {
   design: Design;

@@ -1,14 +1,14 @@
 import { z } from 'zod';
-import { InputError, NotFoundError } from '../core/errors.ts';
-import { rewardSchema } from '../core/induction/rewards.ts';
-import { limits } from '../core/limits.ts';
-import { quote, suggest } from '../core/parse.ts';
-import { showControls } from '../core/render/controls.ts';
-import { studyOf } from '../core/studies/studies.ts';
-import { cellsOfRound } from '../db/cells.ts';
-import type { Database } from '../db/database.ts';
-import { getExperiment } from '../db/experiments.ts';
-import { readGroups } from '../db/groups.ts';
+import { InputError, NotFoundError } from '../../core/errors.ts';
+import { rewardSchema } from '../../core/induction/rewards.ts';
+import { limits } from '../../core/limits.ts';
+import { quote, suggest } from '../../core/parse.ts';
+import { showControls } from '../../core/render/controls.ts';
+import { studyOf } from '../../core/studies/studies.ts';
+import { cellsOfRound } from '../../db/cells.ts';
+import type { Database } from '../../db/database.ts';
+import { getExperiment } from '../../db/experiments.ts';
+import { readGroups } from '../../db/groups.ts';
 
 export const groupsQuerySchema = z.strictObject({
   arm: z.string().optional(),

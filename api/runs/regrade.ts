@@ -1,16 +1,16 @@
-import { defineRegrade } from '../core/define-run.ts';
-import { ConflictError, InputError } from '../core/errors.ts';
-import { eventsOfType, type NewEvent } from '../core/events.ts';
-import { hashOf } from '../core/fingerprint.ts';
-import { plannedSnapshot } from '../core/gradings.ts';
-import { sandboxChoiceOf } from '../core/run.ts';
-import type { Task } from '../core/tasks/task.ts';
-import { isStateful, whyStateful } from '../core/tasks/task-needs.ts';
-import { RunLog } from '../db/run-log.ts';
-import { getRun } from '../db/runs.ts';
-import { getTask } from '../db/tasks.ts';
-import type { Services } from './services.ts';
-import { chooseSandbox, type NewRun, newIdentity } from './submit-run.ts';
+import { defineRegrade } from '../../core/define-run.ts';
+import { ConflictError, InputError } from '../../core/errors.ts';
+import { eventsOfType, type NewEvent } from '../../core/events.ts';
+import { hashOf } from '../../core/fingerprint.ts';
+import { plannedSnapshot } from '../../core/gradings.ts';
+import { sandboxChoiceOf } from '../../core/run.ts';
+import type { Task } from '../../core/tasks/task.ts';
+import { isStateful, whyStateful } from '../../core/tasks/task-needs.ts';
+import { RunLog } from '../../db/run-log.ts';
+import { getRun } from '../../db/runs.ts';
+import { getTask } from '../../db/tasks.ts';
+import type { Services } from '../services.ts';
+import { chooseSandbox, type NewRun, newIdentity } from './resolve.ts';
 
 export interface Regrading {
   /** A corrected task, by name or digest. */

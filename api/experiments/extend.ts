@@ -1,62 +1,21 @@
-import { standingSchema } from '../core/analysis/observation.ts';
-import { ConflictError, InputError } from '../core/errors.ts';
-import { isTighter, reachedCap } from '../core/experiments/caps.ts';
-import { type Cell, failedByInfrastructure, isSecondChance } from '../core/experiments/cell.ts';
-import { checkDesign, type Design, requireRoomFor } from '../core/experiments/design.ts';
-import { hasFailedFollowUp, isAtFollowUp } from '../core/experiments/follow-up.ts';
-import { planGrid } from '../core/experiments/grid.ts';
-import { lookAhead, nextMoves } from '../core/experiments/moves.ts';
-import type { Extension, Retry } from '../core/experiments/spec.ts';
-import { changeStatus, type ExperimentRecord, isCap } from '../core/experiments/status.ts';
-import { refuse } from '../core/experiments/templates.ts';
-import { hashOf } from '../core/fingerprint.ts';
-import { quote } from '../core/parse.ts';
-import { studyOf } from '../core/studies/studies.ts';
-import type { Task } from '../core/tasks/task.ts';
-import { cellsThatAre, insertCells, saveCell, spentBy, tallyCells, waitingCells } from '../db/cells.ts';
-import type { Database } from '../db/database.ts';
-import { getBlueprint, insertBlueprints, withExperiment } from '../db/experiments.ts';
-import { drawBlueprints, findTasks } from './plan-experiment.ts';
-import type { Services } from './services.ts';
-
-/** Plans again the runs that infrastructure ended. No score is ever tried again. */
-export function retryExperiment({ db }: Services, id: string, { cancelled, afresh = false }: Retry): Promise<void> {
-  return withExperiment(db, id, async (experiment, tx) => {
-    const { design, status } = experiment;
-    if (status.halt === 'cancelled' && !cancelled)
-      throw new ConflictError(`experiment ${id} was cancelled; to take it up again, add --cancelled`);
-    await requireRoomToGoOn(tx, experiment);
-
-    const isWanted = (cell: Cell): boolean => {
-      const { standing, result, open } = cell;
-      if (result === null || open !== null) return false;
-      if (standing === 'scored') return hasFailedFollowUp(cell);
-      // A run that was cancelled with its experiment is stored as pending.
-      if (standing === 'pending') return status.halt === 'cancelled';
-      return standing === 'cancelled' ? cancelled === true : failedByInfrastructure(result);
-    };
-    const cells = (await cellsThatAre(tx, id, standingSchema.options)).filter(isWanted);
-    if (cells.length === 0 && status.halt !== 'cancelled')
-      throw new ConflictError(
-        `experiment ${id} has no run that infrastructure ended${cancelled ? ', or that was cancelled' : ''}`,
-      );
-    const lost: string[] = [];
-    for (const cell of cells) {
-      const retries = cell.retries + Number(cell.standing !== 'cancelled' && cell.standing !== 'pending');
-      await saveCell(tx, id, { ...cell, standing: 'pending', retries, retriesLeft: design.retries, afresh });
-      const { stateful } = (await getBlueprint(tx, id, cell)).provenance;
-      if (!isAtFollowUp(cell) && isSecondChance(cell, { afresh, stateful })) lost.push(cell.arm);
-    }
-    const begunAgain = design.arms.flatMap(({ name: arm }) => {
-      const before = status.begunAgain?.find((entry) => entry.arm === arm)?.runs ?? 0;
-      const runs = before + lost.filter((name) => name === arm).length;
-      return runs > 0 ? { arm, runs } : [];
-    });
-    // An early stop stands until the retries have ended, when it is looked at again.
-    const halt = status.halt === 'answer' ? status.halt : null;
-    experiment.status = changeStatus(status, { halt, begunAgain, endedAt: null }, new Date());
-  });
-}
+import { ConflictError, InputError } from '../../core/errors.ts';
+import { isTighter, reachedCap } from '../../core/experiments/caps.ts';
+import { checkDesign, type Design, requireRoomFor } from '../../core/experiments/design.ts';
+import { planGrid } from '../../core/experiments/grid.ts';
+import { lookAhead, nextMoves } from '../../core/experiments/moves.ts';
+import type { Extension } from '../../core/experiments/spec.ts';
+import { changeStatus, type ExperimentRecord, isCap } from '../../core/experiments/status.ts';
+import { refuse } from '../../core/experiments/templates.ts';
+import { hashOf } from '../../core/fingerprint.ts';
+import { quote } from '../../core/parse.ts';
+import { studyOf } from '../../core/studies/studies.ts';
+import type { Task } from '../../core/tasks/task.ts';
+import { insertCells, spentBy, tallyCells, waitingCells } from '../../db/cells.ts';
+import type { Database } from '../../db/database.ts';
+import { insertBlueprints, withExperiment } from '../../db/experiments.ts';
+import type { Services } from '../services.ts';
+import { drawBlueprints, findTasks } from './plan.ts';
+import { requireRoomToGoOn } from './room-to-go-on.ts';
 
 /** Adds tasks or repeats, or moves a cap. */
 export async function extendExperiment(
@@ -142,19 +101,5 @@ async function requireSameArms(services: Services, { id, design }: ExperimentRec
         `experiment ${id}: arm ${quote(arm)} cannot take new tasks, since ${causes}; add repeats`,
       );
     }
-  }
-}
-
-async function requireRoomToGoOn(tx: Database, experiment: ExperimentRecord): Promise<void> {
-  const { id, design, status } = experiment;
-  if (status.halt && !status.endedAt)
-    throw new ConflictError(`experiment ${id} is stopping; try again when it has ended`);
-  const spent = await spentBy(tx, experiment);
-  const cap = reachedCap(design.budget, spent);
-  if (cap) {
-    const cure = `raise it with: proctor experiments extend ${id} --budget ${cap}=AMOUNT`;
-    throw new ConflictError(
-      `experiment ${id} has spent ${spent[cap]} of budget.${cap} (${design.budget[cap]}); ${cure}`,
-    );
   }
 }

@@ -9,7 +9,7 @@ import { type Routes, runParams } from './routes.ts';
 
 const tags = ['runs'];
 
-export const runFileRoutes: Routes = async (app, { services }) => {
+export const runOutputRoutes: Routes = async (app, { services }) => {
   const { db } = services;
 
   app.get(

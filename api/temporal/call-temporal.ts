@@ -1,5 +1,5 @@
 import type { Client } from '@temporalio/client';
-import { InputError, messageOf, UnavailableError } from '../core/errors.ts';
+import { InputError, messageOf, UnavailableError } from '../../core/errors.ts';
 
 const callMs = 10_000;
 
