@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
-import { packEntries } from '../activities/results/archive.ts';
+import { packEntries } from '../activities/tasks/tar-entries.ts';
 import type { Client } from '../api/client.ts';
 import { InputError, UnavailableError } from '../core/errors.ts';
 import { readValue } from '../core/induction/examples.ts';

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { packEntries } from '../activities/results/archive.ts';
+import { packEntries } from '../activities/tasks/tar-entries.ts';
 import { benchTaskFolder } from '../core/memory/bench-task.ts';
 import { readYamlFile } from './yaml-file.ts';
 

@@ -1,7 +1,8 @@
 import { randomInt } from 'node:crypto';
+import type { Finding } from '../../core/preflight.ts';
 import { askModel, type Endpoint } from './ask-model.ts';
 import type { ModelFailure } from './model-failure.ts';
-import { type Finding, nameOf, remedyFor } from './probe-finding.ts';
+import { nameOf, remedyFor } from './probe-finding.ts';
 
 /** The longest probe of a provider that may charge for it, and of a model with no stated window. */
 const cappedTokens = 32_000;

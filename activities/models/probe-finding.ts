@@ -1,9 +1,6 @@
-import type { Finding } from '../../core/preflight.ts';
 import type { Endpoint } from './ask-model.ts';
 import type { FailureKind, ModelFailure } from './model-failure.ts';
 import { isLoopback } from './transport.ts';
-
-export type { Finding };
 
 export function nameOf({ provider, model }: Endpoint): string {
   return `${provider.key}/${model}`;

@@ -1,7 +1,7 @@
-import type { ToolDefinition } from '../../core/conversation.ts';
-import { type Reply, toolCallsOf } from '../../core/conversation.ts';
+import { type Reply, type ToolDefinition, toolCallsOf } from '../../core/conversation.ts';
+import type { Finding } from '../../core/preflight.ts';
 import { askModel, type Endpoint, type ModelRequest } from './ask-model.ts';
-import { type Finding, nameOf, remedyFor } from './probe-finding.ts';
+import { nameOf, remedyFor } from './probe-finding.ts';
 
 const bash: ToolDefinition = {
   name: 'bash',

@@ -1,28 +1,14 @@
 import { posix } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { createGunzip, createGzip } from 'node:zlib';
-import { extract, pack } from 'tar-stream';
+import { createGunzip } from 'node:zlib';
+import { extract } from 'tar-stream';
 import { InputError, messageOf } from '../../core/errors.ts';
-import { isInnerPath, type TreeEntry } from '../../core/file-tree.ts';
+import { isInnerPath } from '../../core/file-tree.ts';
 import { quote } from '../../core/parse.ts';
 import { countResultFiles } from '../../core/results/files.ts';
 import type { ResultFolder } from '../../core/results/format.ts';
 import { isSystemLitter } from '../tasks/litter.ts';
-
-const types = { file: 'file', folder: 'directory', link: 'symlink' } as const;
-
-/** A tar.gz in which the same entries give the same bytes, so that git stores the task of many runs once. */
-export function packEntries(entries: readonly TreeEntry[], mtime = new Date('2000-01-01Z')): Promise<Buffer> {
-  const tar = pack();
-  for (const entry of entries) {
-    const own = entry.kind === 'link' ? { linkname: entry.target } : { mode: entry.mode };
-    const header = { name: entry.path, type: types[entry.kind], mtime, ...own };
-    if (entry.kind === 'file') tar.entry(header, entry.content as Buffer);
-    else tar.entry(header);
-  }
-  tar.finalize();
-  return buffer(tar.pipe(createGzip()));
-}
+import { packEntries } from '../tasks/tar-entries.ts';
 
 export function packResult(name: string, folder: ResultFolder): Promise<Buffer> {
   return packEntries(

@@ -12,7 +12,8 @@ import { RunLog } from '../../db/run-log.ts';
 import { getRun } from '../../db/runs.ts';
 import { getTask } from '../../db/tasks.ts';
 import { withStoredSnapshots } from '../snapshots/stored-snapshots.ts';
-import { packEntries, packResult } from './archive.ts';
+import { packEntries } from '../tasks/tar-entries.ts';
+import { packResult } from './archive.ts';
 import { knownSecrets, type ResultsContext } from './context.ts';
 import { packSnapshots } from './snapshot-pack.ts';
 

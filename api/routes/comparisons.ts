@@ -16,7 +16,7 @@ import { runOf } from '../../core/run.ts';
 import { findExperiment } from '../../db/run-filters.ts';
 import { getRun } from '../../db/runs.ts';
 import { chooseModel, requireKey } from '../choose-model.ts';
-import type { Routes } from './routes.ts';
+import { type Routes, untilClientLeaves } from './routes.ts';
 
 const tags = ['comparisons'];
 
@@ -57,8 +57,7 @@ export const comparisonRoutes: Routes = async (app, { services }) => {
       },
     },
     async ({ body }, reply) => {
-      const clientLeft = new AbortController();
-      reply.raw.once('close', () => clientLeft.abort());
+      const signal = untilClientLeaves(reply);
       const [before, after] = [await getRun(db, body.baseline), await getRun(db, body.candidate)];
       const runs = {
         baseline: runOf(before.definition, before.status),
@@ -69,7 +68,7 @@ export const comparisonRoutes: Routes = async (app, { services }) => {
         if (!body.model) throw new InputError('the plans differ; name a model to match them with --model ("model")');
         const model = await chooseModel(services, body.model);
         await requireKey(services, model);
-        return services.matchPlans(model, plans, clientLeft.signal);
+        return services.matchPlans(model, plans, signal);
       };
       const differences = differencesBetween(
         [conditionsOf(before.definition, before.status)],

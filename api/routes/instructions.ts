@@ -1,6 +1,6 @@
 import { instructionRequestSchema, writtenInstructionSchema } from '../../core/from-commit/instruction.ts';
 import { chooseModel, requireKey } from '../choose-model.ts';
-import type { Routes } from './routes.ts';
+import { type Routes, untilClientLeaves } from './routes.ts';
 
 export const instructionRoutes: Routes = async (app, { services }) => {
   app.post(
@@ -14,11 +14,10 @@ export const instructionRoutes: Routes = async (app, { services }) => {
       },
     },
     async ({ body }, reply) => {
-      const clientLeft = new AbortController();
-      reply.raw.once('close', () => clientLeft.abort());
+      const signal = untilClientLeaves(reply);
       const model = await chooseModel(services, body.model);
       await requireKey(services, model);
-      return services.writeInstruction(model, body, clientLeft.signal);
+      return services.writeInstruction(model, body, signal);
     },
   );
 };

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ConflictError, UnavailableError } from '../../core/errors.ts';
-import { type Run, runOf, runSchema } from '../../core/run.ts';
+import { type Run, runSchema } from '../../core/run.ts';
 import { type SignalName, signalKey, signalSchemas } from '../../core/signals.ts';
 import { findEvent } from '../../db/events.ts';
 import { getExperiment } from '../../db/experiments.ts';
-import { getRun } from '../../db/runs.ts';
+import { readRun } from '../runs/read.ts';
 import type { Services } from '../services.ts';
 import { type Routes, runParams } from './routes.ts';
 
@@ -32,7 +32,7 @@ export const runControlRoutes: Routes = async (app, { services }) => {
     '/runs/:id/cancel',
     { schema: { ...schema, summary: 'Cancel a run; its state is `cancelled` once its sandboxes are gone' } },
     async ({ params: { id } }, reply) => {
-      const run = await currentRun(services, id);
+      const run = await readRun(services.db, id);
       if (run.state !== 'cancelled') {
         refuseIfEnded(run);
         await services.workflows.start(id, true);
@@ -46,16 +46,16 @@ export const runControlRoutes: Routes = async (app, { services }) => {
 /** Answers once the signal is in the run's log, so that whatever the caller does next comes after it. */
 async function signal(services: Services, runId: string, name: SignalName, body: { id?: string }): Promise<Run> {
   const { id = randomUUID() } = body;
-  const before = await currentRun(services, runId);
+  const before = await readRun(services.db, runId);
   refuseIfEnded(before);
   if (name === 'resume') await refuseIfExperimentIsPaused(services, before);
   if (!(await services.workflows.signal(runId, name, { ...body, id }))) {
-    refuseIfEnded(await currentRun(services, runId));
+    refuseIfEnded(await readRun(services.db, runId));
     throw new UnavailableError(`the workflow of run ${runId} is being started; try again shortly`);
   }
 
   for (let poll = 0; poll < recording.polls; poll += 1) {
-    const run = await currentRun(services, runId);
+    const run = await readRun(services.db, runId);
     const effect = await findEvent(services.db, runId, signalKey(name, id));
     if (effect?.type === 'signal_rejected') throw new ConflictError(`run ${runId}: ${effect.reason}`);
     if (effect) break;
@@ -63,12 +63,7 @@ async function signal(services: Services, runId: string, name: SignalName, body:
     await sleep(recording.intervalMs);
   }
   // If no worker has recorded it yet, Temporal keeps it until one does.
-  return currentRun(services, runId);
-}
-
-async function currentRun({ db }: Services, id: string): Promise<Run> {
-  const { definition, status } = await getRun(db, id);
-  return runOf(definition, status);
+  return readRun(services.db, runId);
 }
 
 async function refuseIfExperimentIsPaused({ db }: Services, { id, experiment }: Run): Promise<void> {

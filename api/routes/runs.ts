@@ -4,8 +4,9 @@ import { runOf, runSchema } from '../../core/run.ts';
 import { runSpecSchema } from '../../core/run-spec.ts';
 import { initialStatus, runStateSchema } from '../../core/run-status.ts';
 import { findExperiment } from '../../db/run-filters.ts';
-import { getRun, listRuns } from '../../db/runs.ts';
+import { listRuns } from '../../db/runs.ts';
 import { resolveFork } from '../runs/fork.ts';
+import { readRun } from '../runs/read.ts';
 import { resolveRegrade } from '../runs/regrade.ts';
 import { resolveRun } from '../runs/resolve.ts';
 import { submitRun } from '../runs/submit.ts';
@@ -111,9 +112,6 @@ export const runRoutes: Routes = async (app, { services }) => {
   app.get(
     '/runs/:id',
     { schema: { tags, summary: 'Get a run', params: runParams, response: { 200: runSchema } } },
-    async ({ params }) => {
-      const { definition, status } = await getRun(db, params.id);
-      return runOf(definition, status);
-    },
+    ({ params }) => readRun(db, params.id),
   );
 };

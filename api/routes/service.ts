@@ -8,7 +8,7 @@ import { chooseModel, requireKey } from '../choose-model.ts';
 import { prune } from '../prune.ts';
 import { requireAgentFolder } from '../require-agent-folder.ts';
 import { serviceInfoSchema } from '../shapes.ts';
-import type { Routes } from './routes.ts';
+import { type Routes, untilClientLeaves } from './routes.ts';
 
 const tags = ['service'];
 
@@ -61,8 +61,7 @@ export const serviceRoutes: Routes = async (app, { services }) => {
       },
     },
     async ({ body }, reply) => {
-      const clientLeft = new AbortController();
-      reply.raw.once('close', () => clientLeft.abort());
+      const signal = untilClientLeaves(reply);
       const { agent } = body;
       if (agent) await requireAgentFolder(services, agent);
       const task = body.task === undefined ? undefined : await getTask(services.db, body.task);
@@ -71,10 +70,10 @@ export const serviceRoutes: Routes = async (app, { services }) => {
         if (model) await requireKey(services, model);
       } catch (error) {
         if (!(error instanceof InputError)) throw error;
-        const { checks } = await services.preflight({ model: null, agent, task }, clientLeft.signal);
+        const { checks } = await services.preflight({ model: null, agent, task }, signal);
         return preflightOf([...checks, { name: 'model', ...fatal(error.message) }]);
       }
-      return services.preflight({ model, agent, task }, clientLeft.signal);
+      return services.preflight({ model, agent, task }, signal);
     },
   );
 };

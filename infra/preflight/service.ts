@@ -1,5 +1,6 @@
 import { sql } from 'drizzle-orm';
-import { probeContextWindow, probeToolCall } from '../../activities/models/probe-model.ts';
+import { probeContextWindow } from '../../activities/models/probe-context-window.ts';
+import { probeToolCall } from '../../activities/models/probe-tool-call.ts';
 import type { Services } from '../../api/services.ts';
 import type { ChosenModel } from '../../core/define-run.ts';
 import type { Machine } from '../../core/errands.ts';

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { probeContextWindow, probeToolCall } from '../../../activities/models/probe-model.ts';
+import { probeContextWindow } from '../../../activities/models/probe-context-window.ts';
+import { probeToolCall } from '../../../activities/models/probe-tool-call.ts';
 import type { Script, ScriptedAnswer } from '../../../infra/scripted-model.ts';
 import { scripted } from './model-server.ts';
 

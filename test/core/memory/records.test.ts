@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { packEntries } from '../../../activities/results/archive.ts';
 import { readTaskArchive } from '../../../activities/tasks/read-task-archive.ts';
+import { packEntries } from '../../../activities/tasks/tar-entries.ts';
 import { packTaskFile } from '../../../cli/task-file.ts';
 import { benchTaskFolder } from '../../../core/memory/bench-task.ts';
 import { verify } from '../../../core/memory/harvest.ts';
