@@ -8,7 +8,7 @@ import type { HostVariables } from '../core/tasks/host-variables.ts';
 import type { Database } from '../db/database.ts';
 import type { ProviderRegistry } from '../db/providers.ts';
 import type { Sealer } from '../db/sealing.ts';
-import type { Toolkit } from './agents/toolkit.ts';
+import type { Toolkit } from './agents/external/toolkit.ts';
 import type { ProviderSlots } from './models/provider-slots.ts';
 import type { OpenRun } from './open-run.ts';
 import type { Backend } from './sandbox/backend.ts';

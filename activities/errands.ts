@@ -1,5 +1,5 @@
 import { type Errands, type Settled, settled } from '../core/errands.ts';
-import { idleImages } from '../db/pruning.ts';
+import { idleImages } from '../db/image-uses.ts';
 import { getTask } from '../db/tasks.ts';
 import { heartbeating } from './attempts.ts';
 import type { Dependencies } from './context.ts';

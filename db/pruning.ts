@@ -1,14 +1,13 @@
-import { and, eq, gt, inArray, isNull, lt, max, ne, notInArray, or, sql } from 'drizzle-orm';
+import { and, eq, gt, inArray, isNull, ne, notInArray, or, sql } from 'drizzle-orm';
 import { ConflictError } from '../core/errors.ts';
 import type { Pruned } from '../core/pruning.ts';
-import type { BackendName } from '../core/run.ts';
 import { unfinishedStates } from '../core/run-status.ts';
 import type { Database } from './database.ts';
-import { blobs, cells, heads, imageUses, runs } from './schema.ts';
+import { blobs, cells, heads, runs } from './schema.ts';
 
 const runsPerPage = 200;
 
-const hasEnded = notInArray(heads.state, [...unfinishedStates]);
+export const hasEnded = notInArray(heads.state, [...unfinishedStates]);
 
 /** In a transaction, it also holds off any pruning of the run until that has ended. */
 export async function requireSnapshots(db: Database, runId: string): Promise<void> {
@@ -77,29 +76,4 @@ async function* pagesOfOldRuns(db: Database, before: Date): AsyncGenerator<strin
 export async function shrinkBlobs(db: Database): Promise<void> {
   await db.execute(sql`vacuum (full) ${blobs}`);
   await db.execute(sql`checkpoint`).catch(() => {});
-}
-
-/** Notes that a run works with an image that Proctor built or saved. */
-export async function noteImageUse(
-  db: Database,
-  use: { runId: string; backend: BackendName; image: string },
-): Promise<void> {
-  await db.insert(imageUses).values(use).onConflictDoNothing();
-}
-
-/** The images that no unfinished run works with, and that none has begun to since a time. */
-export function idleImages(
-  db: Database,
-  since: Date,
-  only?: string,
-): Promise<{ backend: BackendName; image: string }[]> {
-  const { backend, image } = imageUses;
-  return db
-    .select({ backend, image })
-    .from(imageUses)
-    .innerJoin(heads, eq(heads.runId, imageUses.runId))
-    .where(only === undefined ? undefined : eq(image, only))
-    .groupBy(backend, image)
-    .having(and(sql`bool_and(${hasEnded})`, lt(max(imageUses.usedAt), since)))
-    .orderBy(image);
 }

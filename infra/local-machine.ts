@@ -1,4 +1,4 @@
-import type { Stores } from '../activities/agents/external.ts';
+import type { Stores } from '../activities/agents/external/install.ts';
 import type { Machine } from '../core/errands.ts';
 import type { SandboxChoice } from '../core/run.ts';
 import type { Config } from './config.ts';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { platformOf } from '../activities/agents/probe-platform.ts';
+import { platformOf } from '../activities/agents/external/probe-platform.ts';
 import type { Backend } from '../activities/sandbox/backend.ts';
 import { bubblewrapBackend, probeBubblewrap } from '../activities/sandbox/bubblewrap.ts';
 import { isSystemProgram } from '../activities/sandbox/bubblewrap-mounts.ts';

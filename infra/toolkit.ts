@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { mkdir, readFile, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import type { Tool, Toolkit } from '../activities/agents/toolkit.ts';
+import type { Tool, Toolkit } from '../activities/agents/external/toolkit.ts';
 import type { Platform } from '../core/agents/platform.ts';
 import { InputError, messageOf, UnavailableError } from '../core/errors.ts';
 import type { TreeEntry } from '../core/file-tree.ts';

@@ -1,4 +1,4 @@
-import { noteImageUse } from '../../db/pruning.ts';
+import { noteImageUse } from '../../db/image-uses.ts';
 import type { StepContext } from '../context.ts';
 import type { Image } from '../sandbox/backend.ts';
 

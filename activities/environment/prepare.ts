@@ -1,7 +1,7 @@
 import { externalOf } from '../../core/agents/spec.ts';
 import { done, hold, type Step } from '../../core/steps.ts';
 import { environmentsOf } from '../../core/tasks/task-needs.ts';
-import { mountsFor } from '../agents/external.ts';
+import { mountsFor } from '../agents/external/install.ts';
 import type { StepContext } from '../context.ts';
 import { mayWork } from '../places.ts';
 import { removeSandboxes } from '../run-sandboxes.ts';

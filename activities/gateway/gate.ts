@@ -2,7 +2,7 @@ import { isCheckpointDue } from '../../core/judge/checkpoint.ts';
 import { limits } from '../../core/limits.ts';
 import { hold, type Step } from '../../core/steps.ts';
 import { metersFor, spentBudget } from '../../core/stopping.ts';
-import type { Stint } from '../agents/stint.ts';
+import type { Stint } from '../agents/external/stint.ts';
 import { awakeMs } from '../awake-clock.ts';
 import { isPastCap } from '../experiments/membership.ts';
 import { judgeProgress } from '../session/judge-progress.ts';

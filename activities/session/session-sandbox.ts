@@ -1,7 +1,7 @@
 import { externalOf } from '../../core/agents/spec.ts';
 import type { Session } from '../../core/session.ts';
 import { agentAccessOf } from '../../core/tasks/task-steps.ts';
-import { needsOf } from '../agents/external.ts';
+import { needsOf } from '../agents/external/install.ts';
 import { agentOf } from '../agents/index.ts';
 import type { OpenRun } from '../open-run.ts';
 import type { Purpose } from '../open-sandbox.ts';

@@ -1,5 +1,5 @@
-import { install, type Stores } from '../../activities/agents/external.ts';
-import { platformOf } from '../../activities/agents/probe-platform.ts';
+import { install, type Stores } from '../../activities/agents/external/install.ts';
+import { platformOf } from '../../activities/agents/external/probe-platform.ts';
 import { agentTitle } from '../../core/agents/describe.ts';
 import { resolveAgent, wiresOf } from '../../core/agents/resolve.ts';
 import { type AgentSpec, externalOf } from '../../core/agents/spec.ts';

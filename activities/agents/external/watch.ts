@@ -1,6 +1,6 @@
-import { limits } from '../../core/limits.ts';
-import { secondsLeft } from '../../core/stopping.ts';
-import { awakeMs } from '../awake-clock.ts';
+import { limits } from '../../../core/limits.ts';
+import { secondsLeft } from '../../../core/stopping.ts';
+import { awakeMs } from '../../awake-clock.ts';
 import type { Launched } from './launch.ts';
 import type { Ending, Stint } from './stint.ts';
 

@@ -1,6 +1,6 @@
-import { type Note, unreadNotes, without } from '../../core/agents/launches.ts';
-import type { AgentRequest, Insertion } from '../../core/gateway/request.ts';
-import { insertionsFor } from '../../core/gateway/turns.ts';
+import { type Note, unreadNotes, without } from '../../../core/agents/launches.ts';
+import type { AgentRequest, Insertion } from '../../../core/gateway/request.ts';
+import { insertionsFor } from '../../../core/gateway/turns.ts';
 import type { Stint } from './stint.ts';
 
 /** Gets an operator's and the judge's notes to the agent's model: by its own channel, or else inside its requests. */

@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
-import { type Platform, platformFrom, platformScript } from '../../core/agents/platform.ts';
-import { InputError } from '../../core/errors.ts';
-import type { Task } from '../../core/tasks/task.ts';
-import { type Backend, type Image, SandboxLostError } from '../sandbox/backend.ts';
-import { Sandbox } from '../sandbox/sandbox.ts';
+import { type Platform, platformFrom, platformScript } from '../../../core/agents/platform.ts';
+import { InputError } from '../../../core/errors.ts';
+import type { Task } from '../../../core/tasks/task.ts';
+import { type Backend, type Image, SandboxLostError } from '../../sandbox/backend.ts';
+import { Sandbox } from '../../sandbox/sandbox.ts';
 
 /** By backend and image. */
 const listings = new Map<string, Promise<string>>();

@@ -1,12 +1,12 @@
-import { clis } from '../../core/agents/clis.ts';
-import { type Platform, places, runtimePackage } from '../../core/agents/platform.ts';
-import type { ExternalAgent } from '../../core/agents/spec.ts';
-import { getAgentFiles } from '../../db/agent-folders.ts';
-import { withDeadline } from '../awake-clock.ts';
-import type { Dependencies, StepContext } from '../context.ts';
-import { siteOf } from '../environment/site.ts';
-import type { Purpose } from '../open-sandbox.ts';
-import type { Mount } from '../sandbox/backend.ts';
+import { clis } from '../../../core/agents/clis.ts';
+import { type Platform, places, runtimePackage } from '../../../core/agents/platform.ts';
+import type { ExternalAgent } from '../../../core/agents/spec.ts';
+import { getAgentFiles } from '../../../db/agent-folders.ts';
+import { withDeadline } from '../../awake-clock.ts';
+import type { Dependencies, StepContext } from '../../context.ts';
+import { siteOf } from '../../environment/site.ts';
+import type { Purpose } from '../../open-sandbox.ts';
+import type { Mount } from '../../sandbox/backend.ts';
 import { platformOf } from './probe-platform.ts';
 import type { Tool } from './toolkit.ts';
 

@@ -1,6 +1,6 @@
-import type { Platform } from '../../core/agents/platform.ts';
-import type { TreeEntry } from '../../core/file-tree.ts';
-import type { Mount } from '../sandbox/backend.ts';
+import type { Platform } from '../../../core/agents/platform.ts';
+import type { TreeEntry } from '../../../core/file-tree.ts';
+import type { Mount } from '../../sandbox/backend.ts';
 
 export type Tool = Omit<Mount, 'target'>;
 

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { places } from '../../core/agents/platform.ts';
-import { type EndedTurn, openTurns, resultEvents, type StoredReply } from '../../core/gateway/turns.ts';
-import type { OpenSandbox } from '../open-sandbox.ts';
-import { capture } from '../session/session-sandbox.ts';
+import { places } from '../../../core/agents/platform.ts';
+import { type EndedTurn, openTurns, resultEvents, type StoredReply } from '../../../core/gateway/turns.ts';
+import type { OpenSandbox } from '../../open-sandbox.ts';
+import { capture } from '../../session/session-sandbox.ts';
 import { readSessionFiles, type SessionFiles, saveSessionFiles } from './session-files.ts';
 import type { Stint } from './stint.ts';
 

@@ -1,6 +1,6 @@
-import type { HeldSandbox } from '../held-sandbox.ts';
-import { assertPlainName } from '../sandbox/backend.ts';
-import { stateFolder } from '../sandbox/shell-scripts.ts';
+import type { HeldSandbox } from '../../held-sandbox.ts';
+import { assertPlainName } from '../../sandbox/backend.ts';
+import { stateFolder } from '../../sandbox/shell-scripts.ts';
 
 /*
  * An agent's processes are all that started after its session's first launch in the sandbox. What an image's

@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Cli } from '../../core/agents/cli.ts';
-import { clis } from '../../core/agents/clis.ts';
-import type { Exit, Refusal } from '../../core/agents/outcome.ts';
-import type { ExternalAgent } from '../../core/agents/spec.ts';
-import type { RunEvent } from '../../core/events.ts';
-import { type Session, sessionOf } from '../../core/session.ts';
-import type { Step } from '../../core/steps.ts';
-import type { Stop } from '../../core/stopping.ts';
-import { FatalError, type StepContext } from '../context.ts';
-import type { Endpoint } from '../models/ask-model.ts';
-import type { OpenRun } from '../open-run.ts';
+import type { Cli } from '../../../core/agents/cli.ts';
+import { clis } from '../../../core/agents/clis.ts';
+import type { Exit, Refusal } from '../../../core/agents/outcome.ts';
+import type { ExternalAgent } from '../../../core/agents/spec.ts';
+import type { RunEvent } from '../../../core/events.ts';
+import { type Session, sessionOf } from '../../../core/session.ts';
+import type { Step } from '../../../core/steps.ts';
+import type { Stop } from '../../../core/stopping.ts';
+import { FatalError, type StepContext } from '../../context.ts';
+import type { Endpoint } from '../../models/ask-model.ts';
+import type { OpenRun } from '../../open-run.ts';
 import { Stopwatch } from './stopwatch.ts';
 
 export type Ending =

@@ -1,4 +1,4 @@
-import { awakeMs } from '../awake-clock.ts';
+import { awakeMs } from '../../awake-clock.ts';
 
 /**
  * An external agent's working time. It stands still while Proctor holds a call and none is at the provider. Each lap

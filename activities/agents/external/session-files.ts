@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
-import { isInnerPath, type TreeEntry } from '../../core/file-tree.ts';
-import { limits } from '../../core/limits.ts';
-import { quote, toText } from '../sandbox/byte-strings.ts';
-import type { Sandbox } from '../sandbox/sandbox.ts';
-import { readEntries, storeEntries } from '../snapshots/entries.ts';
-import type { SnapshotStore } from '../snapshots/store.ts';
-import { SnapshotTooLargeError } from '../snapshots/too-large.ts';
+import { isInnerPath, type TreeEntry } from '../../../core/file-tree.ts';
+import { limits } from '../../../core/limits.ts';
+import { quote, toText } from '../../sandbox/byte-strings.ts';
+import type { Sandbox } from '../../sandbox/sandbox.ts';
+import { readEntries, storeEntries } from '../../snapshots/entries.ts';
+import type { SnapshotStore } from '../../snapshots/store.ts';
+import { SnapshotTooLargeError } from '../../snapshots/too-large.ts';
 
 /** A CLI's record of its conversation, by path. */
 export type SessionFiles = Map<string, Buffer>;
