@@ -3,12 +3,12 @@ import type { TreeEntry } from '../../core/file-tree.ts';
 import { scriptPath } from '../../core/findings/claim.ts';
 import { isFault, type ScriptRun, scriptRunOf } from '../../core/findings/script-runs.ts';
 import { outputText } from '../sandbox/job.ts';
-import { chore, remove } from './chore.ts';
+import { chore, resetTo, saveTo } from './chore.ts';
 import type { Grader } from './grader.ts';
 import type { Submission } from './submission.ts';
 
 const archive = '/tmp/.proctor-fresh.tar';
-const putBack = `${remove}\n[ -f ${archive} ] && remove ./* ./.[!.]* ./..?* && tar -xpf ${archive}`;
+const putBack = resetTo(archive);
 
 /** A server that one version leaves running would answer for the next. */
 export function leavingNoProcess(command: string): string {
@@ -24,7 +24,7 @@ export class FreshCopies {
 
   /** Leaves the working directory as it was found, for later checks. */
   static async during<T>(grader: Grader, work: (copies: FreshCopies) => Promise<T>): Promise<T> {
-    await chore(grader, 'set-aside', `rm -f ${archive} && { tar -cf ${archive} . || [ $? = 1 ]; }`);
+    await chore(grader, 'set-aside', saveTo(archive));
     const result = await work(new FreshCopies(grader));
     await chore(grader, 'put-back', `${putBack} && rm ${archive}`);
     return result;

@@ -3,7 +3,7 @@ import type { CheckOf } from '../../core/checks/check-definition.ts';
 import type { Tried } from '../../core/mutation/judge-mutants.ts';
 import { quoteBytes } from '../sandbox/byte-strings.ts';
 import { type JobResult, outputText } from '../sandbox/job.ts';
-import { chore, remove } from './chore.ts';
+import { chore, remove, resetTo, saveTo } from './chore.ts';
 import type { Grader } from './grader.ts';
 
 export interface Code {
@@ -26,14 +26,12 @@ const hangMarginMs = 5000;
 
 const archive = '/tmp/.proctor-workspace.tar';
 
-/** tar exits with 1 for a log that is still growing. Hidden files at ignored paths would outlast a restore. */
+/** Hidden files at ignored paths would outlast a restore. */
 const setAside = `
-rm -f ${archive} && { tar -cf ${archive} . || [ $? = 1 ]; } || exit
+${saveTo(archive)} || exit
 [ ! -d /tests/workspace ] || (cd /tests/workspace && find . ! -type d -exec sh -c 'cd "$0" && rm -f "$@"' "$OLDPWD" {} +)`;
 
-const putBack = `
-${remove}
-[ -f ${archive} ] && remove ./* ./.[!.]* ./..?* && tar -xpf ${archive} && rm ${archive}`;
+const putBack = `${resetTo(archive)} && rm ${archive}`;
 
 /**
  * Runs a submission's own tests on one version of its code after another, each time from its snapshot. Every step is a
