@@ -18,7 +18,7 @@ const badKey = /API key not valid|API key expired|invalid_api_key|authentication
 const busy = /overloaded|rate_limit/i;
 
 /** The failure that an HTTP answer reports, if it reports one. `body` is its text as JSON, and `sent` the request's. */
-export function answerError(answer: HttpAnswer, body: unknown, sent = ''): ProviderError | null {
+export function answerError(answer: HttpAnswer, body: unknown, sent: string): ProviderError | null {
   const document = Array.isArray(body) ? body[0] : body;
   const error = dig(document, 'error') || dig(document, 'choices', 0, 'error');
   const succeeded = answer.status >= 200 && answer.status < 300;

@@ -64,14 +64,15 @@ async function exchange(wire: WireModule, request: ModelRequest, signal: AbortSi
   const fetch: typeof globalThis.fetch = async (url, init) => {
     const headers = new Headers(init?.headers);
     if (!apiKey) for (const name of ['authorization', 'x-api-key', 'x-goog-api-key']) headers.delete(name);
-    const answer = await post(new URL(String(url)), Object.fromEntries(headers), String(init?.body), signal).catch(
+    const sent = String(init?.body);
+    const answer = await post(new URL(String(url)), Object.fromEntries(headers), sent, signal).catch(
       (error: unknown) => {
         throw connectionError(error);
       },
     );
     answered = answer.text;
     const body = parseJson(answer.text);
-    const error = (request.tools.length > 0 && unparsedCallError(answer, body)) || answerError(answer, body);
+    const error = (request.tools.length > 0 && unparsedCallError(answer, body)) || answerError(answer, body, sent);
     if (error) throw error;
     return Response.json(wire.repair?.(body) ?? body ?? null);
   };

@@ -87,6 +87,17 @@ describe.each<[string, [string, number, unknown][]]>([
   });
 });
 
+test.each([
+  [400, 'insufficient_quota', 'rejected'],
+  [400, 'invalid_api_key', 'rejected'],
+  [429, 'insufficient_quota', 'quota'],
+  [401, 'invalid_api_key', 'auth'],
+])('a %i that says %s, as the conversation does, is %s', async (status, words, kind) => {
+  const text = `Handle ${words} in client.py.`;
+  const { endpoint } = await answering({ status, body: error(`Invalid message: '${text}'`) });
+  expect(await failureFrom(endpoint, { messages: [{ role: 'user', text }] })).toMatchObject({ kind });
+});
+
 test.each(['chat', 'openrouter'] as const)('partial text that ends in an error is not a reply on %s', async (wire) => {
   const { endpoint } = await answering(completion({ content: 'I will' }, 'error', null), wire);
   expect(await failureFrom(endpoint)).toMatchObject({ kind: 'transient' });
