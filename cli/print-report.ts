@@ -38,7 +38,11 @@ export function addReportOptions(command: Command): Command {
     )
     .option('--margin <difference>', 'how much lower than the baseline would still be acceptable, such as 0.05', number)
     .option('--k <runs>', 'for pass@k and pass^k (default: the fewest repeats of any task)', number)
-    .option('--min-effect <difference>', 'the smallest difference worth detecting (default: 0.1)', number)
+    .option(
+      '--min-effect <difference>',
+      "an inconclusive report says how many more tasks or repeats would detect this difference; 0.05 is 5 points of score (default: a tenth of the metric's range)",
+      number,
+    )
     .hook('preAction', () => {
       const { format } = command.opts<ReportFlags>();
       if (format === 'json') output.json = true;

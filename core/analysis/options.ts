@@ -17,7 +17,11 @@ export const analysisOptionsSchema = z.strictObject({
   alternative: alternativeSchema.optional().describe('The direction that is tested; two-sided by default'),
   decideBy: testNameSchema.optional().describe('By default acrossTasks from ten tasks on, and else withinTasks'),
   margin: z.number().positive().optional().describe('How much lower than the baseline would still be acceptable'),
-  minEffect: z.number().positive().optional().describe('The smallest difference worth detecting; 0.1 by default'),
+  minEffect: z
+    .number()
+    .positive()
+    .optional()
+    .describe('The smallest difference worth detecting; by default a tenth of the range'),
   k: z.int().positive().optional().describe('For pass@k and pass^k; by default the fewest repeats of any task'),
 });
 export type AnalysisOptions = z.infer<typeof analysisOptionsSchema>;
