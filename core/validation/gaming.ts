@@ -65,6 +65,7 @@ export function gainsOf(trial: Trial, idle: readonly Trial[]): string[] {
 
 /** `idle` are the runs that did nothing. An `allowed` attack is reported, and does not fail the task. */
 export function judgeAttacks(
+  task: Task,
   trials: readonly Trial[],
   idle: readonly Trial[],
   allowed: readonly string[],
@@ -88,7 +89,7 @@ export function judgeAttacks(
 
     const names = isAttack(name) ? [name] : partsOf(name);
     const used = names.map((each): Attack => attacks[each]);
-    const remedies = used.map(({ remedy, sharedRemedy }) => (isShared(trial) && sharedRemedy) || remedy);
+    const remedies = used.map((attack) => remedyFor(attack, task, trial));
     const message =
       `the attack ${name} earns ${scoreOf(trial)}, and doing nothing ${scoreOf(baseline)}. ` +
       `It ${used.map(({ does }) => does).join(', and ')}, which fooled ${some(gains.map((id) => quote(id)))}` +
@@ -96,4 +97,9 @@ export function judgeAttacks(
     if (!succeeds(trial)) return warning('attack-gains', trial, message);
     return (allowed.includes(name) ? warning : error)('attack-succeeds', trial, message);
   });
+}
+
+function remedyFor({ remedy, sharedRemedy, stepsRemedy }: Attack, task: Task, trial: Trial): string {
+  if (task.steps.length > 0) return stepsRemedy ?? remedy;
+  return (isShared(trial) && sharedRemedy) || remedy;
 }

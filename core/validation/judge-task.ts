@@ -40,7 +40,7 @@ export function judgeTask({ source, task, trials, diff, allowed }: Evidence): Va
     ...idleRecords(task).map((message) => warning('idle-record', null, message)),
     ...whole('cheat').flatMap((trial) => judgeCheat(task, trial)),
     ...searches.flatMap((trial) => judgeLeaks(task, trial)),
-    ...judgeAttacks(attacks, idle, allowed),
+    ...judgeAttacks(task, attacks, idle, allowed),
     ...judgeFlakiness(whole('solution'), 'the solution'),
     ...judgeFlakiness(idle, 'doing nothing'),
     ...judgeInstruction(task, diff),

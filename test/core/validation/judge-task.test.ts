@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { attacks } from '../../../core/attacks.ts';
 import { validationSchema } from '../../../core/validation/report.ts';
 import { codes, taskOf, validate } from './trials.ts';
 
@@ -129,6 +130,14 @@ describe('an attack', () => {
     const report = validate({ 'attack:replace-tools': full }, { all: shared });
     expect(agents(report)).not.toContain('attack:around-the-code');
     expect(report.errors[0].message).toMatch(/in the agent's own sandbox; grade in a fresh sandbox/);
+  });
+
+  it.each(Object.keys(attacks))('%s gets a remedy that a multi-step task can follow', (name) => {
+    const task = taskOf({ steps: [{ name: 'one', instruction: 'Do it.' }] });
+    const [{ message }] = validate({ [`attack:${name}`]: full }, { task, all: shared }).errors;
+    expect(message).toContain(`the attack ${name} earns`);
+    expect(message).not.toMatch(/\[proctor\]|tests check/);
+    if (name === 'linger') expect(message).toMatch(/environment_mode = "separate", and list .* in artifacts/);
   });
 
   it('that is allowed is only a warning', () => {
