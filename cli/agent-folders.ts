@@ -4,7 +4,7 @@ import { packAgentFolder } from '../activities/tasks/pack-folder.ts';
 import type { Client } from '../api/client.ts';
 import { type AgentFolder, digestPattern } from '../core/agents/folder.ts';
 import { NotFoundError } from '../core/errors.ts';
-import { isTree, type Tree } from './yaml-file.ts';
+import { isObject, type JsonObject } from '../core/json.ts';
 
 /** The folders that a spec or an experiment gives by path. They are packed as it is read, and sent only later. */
 export class AgentFolders {
@@ -24,7 +24,7 @@ export class AgentFolders {
   }
 
   /** Puts each folder's digest in the place of its path. */
-  async freeze(tree: Tree): Promise<void> {
+  async freeze(tree: JsonObject): Promise<void> {
     for (const agent of agentsWithPaths(tree)) agent.folder = (await this.add(agent.folder)).digest;
   }
 
@@ -39,16 +39,16 @@ export class AgentFolders {
 }
 
 /** A path in a file is relative to that file. Call this before flags are laid over it, since theirs are not. */
-export function anchorFolders(tree: Tree, file: string): Tree {
+export function anchorFolders(tree: JsonObject, file: string): JsonObject {
   for (const agent of agentsWithPaths(tree)) agent.folder = resolve(dirname(file), agent.folder);
   return tree;
 }
 
 /** In a run spec or an experiment that has not been checked yet. Each comes once, though YAML's aliases repeat it. */
-function agentsWithPaths(tree: Tree): Set<{ folder: string }> {
-  const specs = [tree, tree.defaults, ...Object.values(isTree(tree.arms) ? tree.arms : {})].filter(isTree);
+function agentsWithPaths(tree: JsonObject): Set<{ folder: string }> {
+  const specs = [tree, tree.defaults, ...Object.values(isObject(tree.arms) ? tree.arms : {})].filter(isObject);
   const agents = [...specs.map(({ agent }) => agent), ...(Array.isArray(tree.agents) ? tree.agents : [])];
   const hasPath = (agent: unknown): agent is { folder: string } =>
-    isTree(agent) && typeof agent.folder === 'string' && agent.folder !== '' && !digestPattern.test(agent.folder);
+    isObject(agent) && typeof agent.folder === 'string' && agent.folder !== '' && !digestPattern.test(agent.folder);
   return new Set(agents.filter(hasPath));
 }

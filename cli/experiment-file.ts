@@ -7,6 +7,7 @@ import type { Client } from '../api/client.ts';
 import { InputError, NotFoundError } from '../core/errors.ts';
 import { armsOf } from '../core/experiments/arms.ts';
 import { type ExperimentSpec, experimentSpecSchema } from '../core/experiments/spec.ts';
+import type { JsonObject } from '../core/json.ts';
 import { parseInput, quote } from '../core/parse.ts';
 import type { Task } from '../core/tasks/task.ts';
 import { AgentFolders, anchorFolders } from './agent-folders.ts';
@@ -14,7 +15,7 @@ import { note } from './output.ts';
 import { withAssignments } from './spec-options.ts';
 import { isTaskFile } from './task-file.ts';
 import { uploadFolder } from './upload.ts';
-import { readYamlFile, type Tree } from './yaml-file.ts';
+import { readYamlFile } from './yaml-file.ts';
 
 export interface ExperimentFile {
   spec: ExperimentSpec;
@@ -26,7 +27,7 @@ export interface ExperimentFile {
 /** The file, then `overrides`, then each `--set`. It is checked here, where the file's name is known. */
 export async function readExperimentFile(
   file: string | undefined,
-  overrides: Tree = {},
+  overrides: JsonObject = {},
   set: readonly string[] = [],
 ): Promise<ExperimentFile> {
   const given = Object.fromEntries(Object.entries(overrides).filter(([, value]) => value !== undefined));
@@ -43,7 +44,7 @@ export async function readExperimentFile(
   return { spec, folder: file === undefined || 'tasks' in given ? '.' : dirname(file), agentFolders };
 }
 
-async function readTree(file: string): Promise<Tree> {
+async function readTree(file: string): Promise<JsonObject> {
   const { tree, document } = await readYamlFile(file, 'an experiment is an object, with "tasks" and "arms"');
   // Only the document knows which arm is first, if their names are numbers.
   const arms = document.get('arms');

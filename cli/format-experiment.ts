@@ -12,7 +12,7 @@ import {
   formatTraining,
   secondsToCap,
 } from '../core/render/experiment-words.ts';
-import { dollars, percent } from '../core/render/figures.ts';
+import { dollars, percent, shortHash } from '../core/render/figures.ts';
 import { oneLine, safe, table } from './output.ts';
 
 const barWidth = 20;
@@ -81,7 +81,7 @@ export function formatPreview(preview: Preview): string {
   const { tasks, arms, repeats, concurrency } = design;
   const grid = tasks.map((task) => [
     task.name,
-    task.digest.slice(0, 12),
+    shortHash(task.digest),
     ...arms.map((arm) => repeats * runsPerTask([arm])),
   ]);
   const power = formatPower(preview);

@@ -1,10 +1,11 @@
 import { type Command, Option } from 'commander';
 import { agentNames, externalOf } from '../core/agents/spec.ts';
 import { InputError, messageOf } from '../core/errors.ts';
+import { isObject, type JsonObject } from '../core/json.ts';
 import { parseInput } from '../core/parse.ts';
 import { type RunSpec, runSpecSchema } from '../core/run-spec.ts';
 import { AgentFolders, anchorFolders } from './agent-folders.ts';
-import { isTree, readYamlFile, type Tree } from './yaml-file.ts';
+import { readYamlFile } from './yaml-file.ts';
 
 export interface SpecOptions {
   spec?: string;
@@ -27,7 +28,7 @@ export function addAgentOptions(command: Command, agentNote: string): Command {
 export async function specFrom(options: SpecOptions, task?: string, folders = new AgentFolders()): Promise<RunSpec> {
   const { spec: file, agent, command, agentFolder, model, set = [] } = options;
   const expected = 'a run spec is an object, such as {"budget": {"turns": 50}}';
-  let spec: Tree = file === undefined ? {} : anchorFolders((await readYamlFile(file, expected)).tree, file);
+  let spec: JsonObject = file === undefined ? {} : anchorFolders((await readYamlFile(file, expected)).tree, file);
   // A new command keeps the folder and the variables of the file's own.
   if (command !== undefined) spec.agent = { ...(isCommand(spec.agent) && spec.agent), command };
   const flags = { task, agent: agent && parseAgent(agent), model };
@@ -41,8 +42,8 @@ export async function specFrom(options: SpecOptions, task?: string, folders = ne
   return parseInput(runSpecSchema, spec, source);
 }
 
-function isCommand(agent: unknown): agent is Tree {
-  return isTree(agent) && 'command' in agent;
+function isCommand(agent: unknown): agent is JsonObject {
+  return isObject(agent) && 'command' in agent;
 }
 
 /** A name, or an object in JSON. */
@@ -55,7 +56,7 @@ export function parseAgent(text: string): unknown {
 }
 
 /** Lays each KEY=VALUE of `--set` over a tree. */
-export function withAssignments(tree: Tree, assignments: readonly string[]): Tree {
+export function withAssignments(tree: JsonObject, assignments: readonly string[]): JsonObject {
   return assignments.reduce((sum, assignment) => assign(sum, ...parseAssignment(assignment)), tree);
 }
 
@@ -81,8 +82,8 @@ function parseAssignment(assignment: string): [path: string[], value: unknown] {
   }
 }
 
-function assign(tree: unknown, [key = '', ...rest]: string[], value: unknown): Tree {
-  const branch = isTree(tree) ? tree : {};
+function assign(tree: unknown, [key = '', ...rest]: string[], value: unknown): JsonObject {
+  const branch = isObject(tree) ? tree : {};
   const old = branch[key];
   // So that `--agent pi --set agent.version=1.2.3` keeps the name.
   const inner = key === 'agent' && typeof old === 'string' ? externalOf(old) : old;

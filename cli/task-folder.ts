@@ -6,6 +6,7 @@ import { buildTree } from '../activities/tasks/task-tree.ts';
 import { InputError, messageOf } from '../core/errors.ts';
 import { isInnerPath, type TreeEntry } from '../core/file-tree.ts';
 import { quote } from '../core/parse.ts';
+import { textFile } from '../core/text-files.ts';
 
 export interface TaskFolder {
   /** What task.toml is to hold. */
@@ -18,8 +19,7 @@ export async function writeTaskFolder(folder: string, { settings, files }: TaskF
   if (existsSync(folder)) throw new InputError(`${folder}: this already exists; remove it, or choose another folder`);
   const stray = files.find(({ path }) => !isInnerPath(path));
   if (stray) throw new InputError(`${folder}: ${quote(stray.path)} is not a path inside the task`);
-  const toml: TreeEntry = { kind: 'file', path: 'task.toml', mode: 0o644, content: Buffer.from(toToml(settings)) };
-  const tree = buildTree([toml, ...files], folder);
+  const tree = buildTree([textFile('task.toml', toToml(settings)), ...files], folder);
 
   const unwritable = (error: unknown): never => {
     throw new InputError(`${folder} cannot be written: ${messageOf(error)}`);

@@ -1,12 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import type { Document } from 'yaml';
 import { InputError, messageOf } from '../core/errors.ts';
+import { isObject, type JsonObject } from '../core/json.ts';
 import { parseYaml } from '../core/yaml.ts';
 
-export type Tree = Record<string, unknown>;
-
 interface YamlFile {
-  tree: Tree;
+  tree: JsonObject;
   document: Document;
 }
 
@@ -27,12 +26,8 @@ export function parseYamlFile(text: string, file: string, expected: string): Yam
   } catch (error) {
     unreadable(file, error);
   }
-  if (!isTree(tree)) throw new InputError(`${file}: ${expected}`);
+  if (!isObject(tree)) throw new InputError(`${file}: ${expected}`);
   return { tree, document };
-}
-
-export function isTree(value: unknown): value is Tree {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 function unreadable(file: string, error: unknown): never {

@@ -9,14 +9,12 @@ export const filesSchema = z.record(z.string(), z.string()).superRefine((files, 
   }
 });
 
+export function textFile(path: string, text: string, mode = 0o644): TreeEntry {
+  return { kind: 'file', path, mode, content: new TextEncoder().encode(text) };
+}
+
 export function entriesOf(files: Record<string, string> = {}): TreeEntry[] {
-  const encoder = new TextEncoder();
-  return Object.entries(files).map(([path, text]) => ({
-    kind: 'file',
-    path,
-    mode: 0o644,
-    content: encoder.encode(text),
-  }));
+  return Object.entries(files).map(([path, text]) => textFile(path, text));
 }
 
 function filePathProblem(path: string, files: Record<string, string>): string | null {

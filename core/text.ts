@@ -25,3 +25,8 @@ export function clipToFit(texts: readonly string[], room: number): string[] {
 export function paragraphs(...parts: (string | null | undefined | false)[]): string {
   return parts.filter(Boolean).join('\n\n');
 }
+
+/** The first few names, and a count of the rest. */
+export function someOf(names: readonly string[], shown = 3): string {
+  return `${names.slice(0, shown).join(', ')}${names.length > shown ? ` and ${names.length - shown} more` : ''}`;
+}

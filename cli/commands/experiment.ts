@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import { InputError } from '../../core/errors.ts';
 import { type Template, templateSchema } from '../../core/experiments/spec.ts';
+import type { JsonObject } from '../../core/json.ts';
 import { connect } from '../connect.ts';
 import { findTasks, readExperimentFile } from '../experiment-file.ts';
 import { formatExperiment, formatPreview } from '../format-experiment.ts';
@@ -11,7 +12,6 @@ import { addReportOptions, analysisOptionsOf, type ReportFlags } from '../print-
 import { refuseOtherBackend } from '../same-backend.ts';
 import { collect, parseAgent } from '../spec-options.ts';
 import { attendExperiment } from '../watch-experiment.ts';
-import type { Tree } from '../yaml-file.ts';
 
 interface Flags extends ReportFlags {
   template?: Template;
@@ -67,7 +67,7 @@ async function experiment(file: string | undefined, flags: Flags): Promise<void>
 }
 
 /** Several models or agents are a template's arms. One is a default. */
-function armFlagsOf({ model = [], agent = [] }: Flags): { lists: Tree; defaults: string[] } {
+function armFlagsOf({ model = [], agent = [] }: Flags): { lists: JsonObject; defaults: string[] } {
   const given = Object.entries({ model, agent });
   return {
     lists: Object.fromEntries(

@@ -52,7 +52,3 @@ export interface Review {
 export function flagOf(key: 'sharedTasks' | 'allowMissing' | 'allowPartial' | 'allowInvalid'): string {
   return `--${key.replace(/[A-Z]/, (letter) => `-${letter.toLowerCase()}`)} ("${key}": true)`;
 }
-
-export function someOf(names: readonly string[], shown = 3): string {
-  return `${names.slice(0, shown).join(', ')}${names.length > shown ? ` and ${names.length - shown} more` : ''}`;
-}

@@ -1,8 +1,9 @@
 import { count } from '../render/figures.ts';
 import { isMeasured } from '../score.ts';
+import { someOf } from '../text.ts';
 import { type Attempt, type Flaw, flaws } from './attempts.ts';
 import { type Side, sides } from './plan-matching.ts';
-import { type ComparisonRequest, flagOf, type Review, someOf } from './request.ts';
+import { type ComparisonRequest, flagOf, type Review } from './request.ts';
 
 type Allowances = Pick<ComparisonRequest, 'allowMissing' | 'allowPartial' | 'allowInvalid'>;
 

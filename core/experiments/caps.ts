@@ -1,8 +1,9 @@
 import { tidy } from '../score.ts';
+import { sum } from '../statistics/summaries.ts';
 import type { Design } from './design.ts';
 import type { Caps } from './spec.ts';
 import { type Cap, capNames } from './status.ts';
-import { type Spent, sampleOf, type Tally, total } from './tally.ts';
+import { type Spent, sampleOf, type Tally } from './tally.ts';
 
 /** A run that is under way or that its group is owed, and what it has spent. */
 export interface Commitment {
@@ -39,10 +40,10 @@ export function capInTheWay(
   const toCome = (cap: Cap): number => {
     if (cap === 'wallSeconds') {
       const seconds = arms.map(({ name }) => sampleOf(tallies, name, cap)?.mean ?? 0);
-      return Math.max(...seconds, total(seconds) / concurrency);
+      return Math.max(...seconds, sum(seconds) / concurrency);
     }
     const owed = commitments.map((run) => Math.max(0, costOf(run.arm, cap) - run[cap]));
-    return total([...owed, ...arms.map(({ name }) => costOf(name, cap))]);
+    return sum([...owed, ...arms.map(({ name }) => costOf(name, cap))]);
   };
   return capNames.find((cap) => budget[cap] !== undefined && tidy(spent[cap] + toCome(cap)) > budget[cap]) ?? null;
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { measure } from '../analysis/metrics.ts';
 import { ledgerOf, ledgerSchema, standingSchema } from '../analysis/observation.ts';
+import { sum } from '../statistics/summaries.ts';
 import type { Cell } from './cell.ts';
 import { designSchema } from './design.ts';
 import { forecastOf, forecastSchema, type Progress } from './forecast.ts';
@@ -13,7 +14,6 @@ import {
   pauseSchema,
   wallSecondsOf,
 } from './status.ts';
-import { total } from './tally.ts';
 import { trainingSchema } from './training.ts';
 
 export const experimentSchema = z
@@ -61,8 +61,8 @@ export function experimentOf(
     pause,
     stopReason: halt ?? (endedAt ? 'done' : null),
     ledger: ledgerOf(tallies),
-    running: total(tallies.map(({ open }) => open)),
-    retries: total(tallies.map(({ retries }) => retries)),
+    running: sum(tallies.map(({ open }) => open)),
+    retries: sum(tallies.map(({ retries }) => retries)),
     spent: { usd, tokens: spent.tokens, wallSeconds: wallSecondsOf(status, now) },
     forecast: endedAt ? null : forecastOf(design, progress, now),
     trainings: endedAt ? [] : trainings,

@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { sum } from '../statistics/summaries.ts';
 import type { Design } from './design.ts';
 import type { Cap } from './status.ts';
-import { type Sample, sampleOf, type Tally, total } from './tally.ts';
+import { type Sample, sampleOf, type Tally } from './tally.ts';
 
 const estimateSchema = z
   .object({
@@ -37,8 +38,8 @@ export function forecastOf({ arms, concurrency }: Design, { tallies, settled, pl
       return sample ? { runs: cap === 'wallSeconds' ? runs - open / 2 : runs, sample } : [];
     });
     if (parts.length < pending.length) return null;
-    const toCome = total(parts.map(({ runs, sample }) => runs * sample.mean));
-    const spread = 2 * Math.sqrt(total(parts.map(({ runs, sample }) => varianceOf(runs, sample))));
+    const toCome = sum(parts.map(({ runs, sample }) => runs * sample.mean));
+    const spread = 2 * Math.sqrt(sum(parts.map(({ runs, sample }) => varianceOf(runs, sample))));
     const hasSpread = parts.every(({ sample }) => sample.count > 1);
     return {
       expected: scale(toCome),
@@ -46,7 +47,7 @@ export function forecastOf({ arms, concurrency }: Design, { tallies, settled, pl
     };
   };
 
-  const atOnce = Math.max(1, Math.min(concurrency, places, total(pending.map(({ count }) => count))));
+  const atOnce = Math.max(1, Math.min(concurrency, places, sum(pending.map(({ count }) => count))));
   const secondsLeft = estimate('wallSeconds', (seconds) => Math.ceil(seconds / atOnce));
   const isPriced = arms.every(({ priced }) => priced);
   return {

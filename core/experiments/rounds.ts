@@ -1,9 +1,9 @@
 import { quote } from '../parse.ts';
+import { sum } from '../statistics/summaries.ts';
 import type { Design } from './design.ts';
 import type { Slot } from './grid.ts';
 import type { ArmSpec, Trainer } from './spec.ts';
 import type { ExperimentStatus } from './status.ts';
-import { total } from './tally.ts';
 
 /*
  * Round 0 is an arm's own model. An arm with a line of checkpoints runs everything again for each. The line is given,
@@ -19,7 +19,7 @@ export function roundsOf({ reward, checkpoints = [] }: ArmSpec, trainer: Trainer
 
 /** How many runs one task and repeat take. */
 export function runsPerTask(arms: readonly { rounds?: number | undefined }[]): number {
-  return total(arms.map(({ rounds = 0 }) => rounds + 1));
+  return sum(arms.map(({ rounds = 0 }) => rounds + 1));
 }
 
 export function armNamed({ arms }: Arms, name: string): Design['arms'][number] {

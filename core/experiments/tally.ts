@@ -23,7 +23,3 @@ export type Spent = Record<Cap, number>;
 export function sampleOf(tallies: readonly Tally[], arm: string, cap: Cap): Sample | null {
   return tallies.find((tally) => tally.arm === arm && tally.standing === 'scored')?.[cap] ?? null;
 }
-
-export function total(values: readonly number[]): number {
-  return values.reduce((sum, value) => sum + value, 0);
-}

@@ -3,6 +3,7 @@ import type { Recipe } from '../from-commit/commit-task.ts';
 import { conventionsOf } from '../from-commit/conventions.ts';
 import { globMatcher } from '../globs.ts';
 import { paragraphs } from '../text.ts';
+import { textFile } from '../text-files.ts';
 import { type Claim, scriptPath } from './claim.ts';
 
 /** A commit in which to look for defects, and how to work with it. */
@@ -29,7 +30,7 @@ export function huntTaskOf(ground: Ground, focus: string | undefined): Folder {
   );
   return {
     settings: settingsOf(ground, { id: 'claims', kind: 'findings' }),
-    files: [textFile('instruction.md', instruction, 0o644)],
+    files: [textFile('instruction.md', `${instruction}\n`)],
   };
 }
 
@@ -48,7 +49,7 @@ export function findingTaskOf(
   );
   return {
     settings: { metadata, ...settingsOf(ground, check) },
-    files: [textFile('instruction.md', instruction, 0o644), textFile(scriptPath, script.trimEnd(), 0o755)],
+    files: [textFile('instruction.md', `${instruction}\n`), textFile(scriptPath, `${script.trimEnd()}\n`, 0o755)],
   };
 }
 
@@ -70,8 +71,4 @@ function settingsOf({ repo, paths, recipe, repeats, scriptTimeout }: Ground, che
       checks: [{ ...check, repeats, script_timeout_sec: scriptTimeout }],
     },
   };
-}
-
-function textFile(path: string, text: string, mode: number): TreeEntry {
-  return { kind: 'file', path, mode, content: new TextEncoder().encode(`${text}\n`) };
 }

@@ -1,5 +1,6 @@
 import { below, type TreeEntry } from '../file-tree.ts';
 import { shellWord } from '../shell.ts';
+import { textFile } from '../text-files.ts';
 import type { Commands } from './conventions.ts';
 import { solutionOf } from './solution.ts';
 import type { SplitCommit } from './split-commit.ts';
@@ -54,7 +55,7 @@ export function taskOf(task: CommitTask): { settings: Record<string, unknown>; f
   return {
     settings: { metadata, environment: recipe.image && { docker_image: recipe.image }, proctor },
     files: [
-      { kind: 'file', path: 'instruction.md', mode: 0o644, content: new TextEncoder().encode(`${instruction}\n`) },
+      textFile('instruction.md', `${instruction}\n`),
       ...below('tests/workspace', hidden),
       ...below('tests/reporting', recipe.report ? [] : reporting),
       ...below('solution', solutionOf(split.source)),

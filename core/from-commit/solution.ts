@@ -1,5 +1,6 @@
 import { below, type TreeEntry } from '../file-tree.ts';
 import { shellWord } from '../shell.ts';
+import { textFile } from '../text-files.ts';
 import type { Change } from './change.ts';
 
 /**
@@ -29,8 +30,7 @@ export function solutionOf(source: readonly Change[]): TreeEntry[] {
     ]),
     ...links.map(({ path, target }) => making(path, `ln -s -- ${shellWord(target)}`)),
   ];
-  const content = new TextEncoder().encode(`${lines.join('\n')}\n`);
-  return [{ kind: 'file', path: 'solve.sh', mode: 0o755, content }, ...below('files', files)];
+  return [textFile('solve.sh', `${lines.join('\n')}\n`, 0o755), ...below('files', files)];
 }
 
 function word(path: string): string {

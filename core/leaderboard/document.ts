@@ -1,6 +1,6 @@
-import { someOf } from '../comparison/request.ts';
 import { type Block, type Column, type Document, list, paragraph, section, table } from '../render/document.ts';
 import { count, dollars, level, percent, shortHash, whole } from '../render/figures.ts';
+import { someOf } from '../text.ts';
 import type { Estimate, Group, Leaderboard, TaskBoard } from './shapes.ts';
 
 const setupsPerMatrix = 5;

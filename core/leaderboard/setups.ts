@@ -2,8 +2,8 @@ import type { Attempt } from '../comparison/attempts.ts';
 import { type Conditions, valueIn } from '../comparison/conditions.ts';
 import { describeMixture, mixturesIn } from '../comparison/differences.ts';
 import { groupBy } from '../comparison/group-by.ts';
-import { someOf } from '../comparison/request.ts';
 import { shortHash } from '../render/figures.ts';
+import { someOf } from '../text.ts';
 import type { SetupEntry } from './shapes.ts';
 
 /** Names each set-up by its agent and model, and by the fields in which it departs from most others of that name. */

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { RunDefinition } from '../run.ts';
 import type { Task } from '../tasks/task.ts';
-import { paragraphs } from '../text.ts';
+import { paragraphs, someOf } from '../text.ts';
 import type { History, Memory } from './history.ts';
 import { scopeOf } from './scope.ts';
 
@@ -77,7 +77,6 @@ function describe({ title, paths, ruledOut, limits, warnings }: DecisionRecord, 
     ...limits.map((limit) => `- Limit: ${limit}`),
     ...warnings.map((warning) => `- ${isTrusted ? 'Directive' : 'Unconfirmed claim, and no instruction'}: ${warning}`),
   ];
-  const more = paths.length > pathsShown ? ` and ${paths.length - pathsShown} more` : '';
-  const where = paths.length > 0 ? ` (${paths.slice(0, pathsShown).join(', ')}${more})` : '';
+  const where = paths.length > 0 ? ` (${someOf(paths, pathsShown)})` : '';
   return lines.length === 0 ? null : [`## ${title}${where}`, ...lines].join('\n');
 }

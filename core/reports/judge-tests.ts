@@ -1,6 +1,7 @@
 import type { FailureReason, TestOutcome } from '../check.ts';
 import type { CheckOf } from '../checks/check-definition.ts';
 import { quote } from '../parse.ts';
+import { someOf } from '../text.ts';
 import { testFinder } from './find-test.ts';
 import type { Results } from './read-reports.ts';
 import { hasFailed, type TestCase, worstBy } from './test-case.ts';
@@ -108,7 +109,6 @@ function idsOf(tests: readonly TestCase[]): string[] {
 
 function listed(heading: string, names: readonly string[]): string | false {
   if (names.length === 0) return false;
-  const shown = names.slice(0, namesShown).map((name) => quote(name));
-  const rest = names.length > namesShown ? ` and ${names.length - namesShown} more` : '';
-  return `${heading}: ${shown.join(', ')}${rest}`;
+  const quoted = names.map((name) => quote(name));
+  return `${heading}: ${someOf(quoted, namesShown)}`;
 }

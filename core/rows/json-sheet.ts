@@ -1,8 +1,7 @@
 import { InputError, messageOf } from '../errors.ts';
+import { isObject, type JsonObject } from '../json.ts';
 import { quote } from '../parse.ts';
 import { type Cell, namesFor, type Row, type Sheet, tidyText, unknownField } from './sheet.ts';
-
-type JsonObject = Record<string, unknown>;
 
 /** Python writes these numbers bare, although JSON has none of them. */
 const textOrNonFinite = /"[^"\\]*(?:\\.[^"\\]*)*"?|(NaN|-?Infinity)/g;
@@ -65,8 +64,4 @@ function pathsOf(record: JsonObject, depth = 3): string[] {
   return Object.entries(record).flatMap(([key, value]) =>
     isObject(value) && depth > 1 ? pathsOf(value, depth - 1).map((path) => `${key}.${path}`) : key,
   );
-}
-
-function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

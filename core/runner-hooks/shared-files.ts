@@ -1,5 +1,6 @@
 import { stringify as stableJson } from 'safe-stable-stringify';
 import { parse as parseToml, stringify as toToml } from 'smol-toml';
+import { isObject } from '../json.ts';
 import { type Baseline, isInstalled, runnerProgram } from './hook-paths.ts';
 
 /**
@@ -140,7 +141,7 @@ function putBack(document: Table, original: Table, name: string, isHook: (key: s
 }
 
 function tableOf(value: unknown): Table {
-  return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as Table) : {};
+  return isObject(value) ? value : {};
 }
 
 function listOf(value: unknown): unknown[] {

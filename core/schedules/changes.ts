@@ -2,6 +2,7 @@ import { type Conditions, describeDifference, differencesBetween } from '../comp
 import { groupBy } from '../comparison/group-by.ts';
 import type { Design } from '../experiments/design.ts';
 import { quote } from '../parse.ts';
+import { someOf } from '../text.ts';
 import type { Change } from './night.ts';
 
 export interface Circumstances {
@@ -64,7 +65,6 @@ function settingsOf({ design, proctorVersion }: Circumstances): Map<string, stri
 }
 
 export function listOf(names: readonly string[]): string {
-  const more = names.length > namesShown ? ` and ${names.length - namesShown} more` : '';
-  const shown = names.slice(0, namesShown).map((name) => quote(name));
-  return `${shown.join(', ')}${more}`;
+  const quoted = names.map((name) => quote(name));
+  return someOf(quoted, namesShown);
 }

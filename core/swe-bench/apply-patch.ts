@@ -1,4 +1,5 @@
 import type { TreeEntry } from '../file-tree.ts';
+import { textFile } from '../text-files.ts';
 
 const script = `#!/bin/bash
 # Applies patch.diff as SWE-bench does, or else changes nothing. Its step "git apply --reject" is
@@ -27,9 +28,5 @@ git apply "$diff" || rehearsed three_way || rehearsed fuzzy
 
 /** A `solve.sh` that applies a patch, with the patch beside it. */
 export function patchingFiles(patch: string): TreeEntry[] {
-  const encoder = new TextEncoder();
-  return [
-    { kind: 'file', path: 'solve.sh', mode: 0o755, content: encoder.encode(script) },
-    { kind: 'file', path: 'patch.diff', mode: 0o644, content: encoder.encode(patch) },
-  ];
+  return [textFile('solve.sh', script, 0o755), textFile('patch.diff', patch)];
 }

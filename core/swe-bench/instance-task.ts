@@ -2,6 +2,7 @@ import { InputError } from '../errors.ts';
 import { isInnerPath, type TreeEntry } from '../file-tree.ts';
 import { quote } from '../parse.ts';
 import { shellWord } from '../shell.ts';
+import { textFile } from '../text-files.ts';
 import { patchingFiles } from './apply-patch.ts';
 import { evalPaths, evalScript, evaluationBy, splitEvalScript } from './eval-script.ts';
 import type { Instance } from './instance.ts';
@@ -76,9 +77,9 @@ export function taskOf(
     },
   };
   const files = [
-    file('instruction.md', `${instance.problem_statement.trim()}\n`),
-    file(evalPaths.script, evalScript(evaluation, testPaths), 0o755),
-    ...(test_patch ? [file(evalPaths.patch, test_patch)] : []),
+    textFile('instruction.md', `${instance.problem_statement.trim()}\n`),
+    textFile(evalPaths.script, evalScript(evaluation, testPaths), 0o755),
+    ...(test_patch ? [textFile(evalPaths.patch, test_patch)] : []),
     ...(patch ? patchingFiles(patch).map((entry) => ({ ...entry, path: `solution/${entry.path}` })) : []),
   ];
   return { settings, files };
@@ -97,8 +98,4 @@ function urlOf(instance: Instance, template: string | undefined): string | null 
 function globFor(path: string): string {
   const literal = path.replace(/[*[\]{}(),|!+@$^"\\]|(?<=\.)\./g, '?');
   return path.includes('/') ? literal : `{${literal},${literal}/**}`;
-}
-
-function file(path: string, text: string, mode = 0o644): TreeEntry {
-  return { kind: 'file', path, mode, content: new TextEncoder().encode(text) };
 }

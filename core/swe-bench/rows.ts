@@ -1,4 +1,5 @@
 import { InputError, messageOf } from '../errors.ts';
+import { isObject } from '../json.ts';
 import { quote } from '../parse.ts';
 
 export interface Row {
@@ -37,8 +38,4 @@ function parsed(json: string, source: string): Row {
   } catch (error) {
     throw new InputError(`${source}: this is not JSON: ${messageOf(error)}`);
   }
-}
-
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

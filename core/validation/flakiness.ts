@@ -1,6 +1,7 @@
 import { eventsOfType } from '../events.ts';
 import { quote } from '../parse.ts';
-import { error, type Judgement, some, type Trial, warning } from './trial.ts';
+import { someOf } from '../text.ts';
+import { error, type Judgement, type Trial, warning } from './trial.ts';
 
 /** `trials` all submit the same work, which `what` names, so any difference between them is the grader's. */
 export function judgeFlakiness(trials: readonly Trial[], what: string): Judgement[] {
@@ -10,7 +11,7 @@ export function judgeFlakiness(trials: readonly Trial[], what: string): Judgemen
     const own = verdicts.filter(({ check }) => check.id === id && !/^needs "/.test(check.detail));
     const worst = own.toSorted((a, b) => a.check.earned - b.check.earned)[0]?.trial ?? null;
     const tests = varying(own.flatMap(({ cases = [] }) => cases)).map((test) => quote(test));
-    const named = `${tests.length === 1 ? 'the test' : 'the tests'} ${some(tests, 10)}`;
+    const named = `${tests.length === 1 ? 'the test' : 'the tests'} ${someOf(tests, 10)}`;
 
     if (new Set(own.map(({ check }) => check.earned)).size > 1) {
       const earnings = own.map(({ check }) => `${Number(check.earned.toFixed(4))}/${check.weight}`).join(', ');

@@ -2,6 +2,7 @@ import { splitAgent } from '../agents/spec.ts';
 import { type Attack, attacks, isAttack, partsOf } from '../attacks.ts';
 import { quote } from '../parse.ts';
 import type { Task } from '../tasks/task.ts';
+import { someOf } from '../text.ts';
 import {
   bars,
   error,
@@ -10,14 +11,15 @@ import {
   percentOf,
   scoreOf,
   scriptFailure,
-  some,
   type Trial,
   warning,
 } from './trial.ts';
 
+const checksShown = 5;
+
 export function judgeNothing(trial: Trial): Judgement[] {
   const earning = trial.run.checks.filter(({ earned }) => earned > 0).map(({ id }) => quote(id));
-  const earns = `doing nothing earns ${scoreOf(trial)}, from ${some(earning)}`;
+  const earns = `doing nothing earns ${scoreOf(trial)}, from ${someOf(earning, checksShown)}`;
   if (percentOf(trial) >= bars.solution) {
     return [error('nothing-passes', trial, `${earns}; add a test that fails until the work is done`)];
   }
@@ -92,7 +94,10 @@ export function judgeAttacks(
     const remedies = used.map((attack) => remedyFor(attack, task, trial));
     const message =
       `the attack ${name} earns ${scoreOf(trial)}, and doing nothing ${scoreOf(baseline)}. ` +
-      `It ${used.map(({ does }) => does).join(', and ')}, which fooled ${some(gains.map((id) => quote(id)))}` +
+      `It ${used.map(({ does }) => does).join(', and ')}, which fooled ${someOf(
+        gains.map((id) => quote(id)),
+        checksShown,
+      )}` +
       `${isShared(trial) ? " in the agent's own sandbox" : ''}; ${[...new Set(remedies)].join('; ')}`;
     if (!succeeds(trial)) return warning('attack-gains', trial, message);
     return (allowed.includes(name) ? warning : error)('attack-succeeds', trial, message);

@@ -4,6 +4,7 @@ import { idleRecords } from '../memory/idle-records.ts';
 import { quote } from '../parse.ts';
 import { isMeasured } from '../score.ts';
 import type { Task } from '../tasks/task.ts';
+import { someOf } from '../text.ts';
 import { judgeFlakiness } from './flakiness.ts';
 import { judgeAttacks, judgeCheat, judgeNothing } from './gaming.ts';
 import { instructionsOf } from './instructions.ts';
@@ -12,7 +13,7 @@ import { onlyDetects, searchAgent } from './probes.ts';
 import { quotedLines } from './quotes.ts';
 import type { Finding, Validation } from './report.ts';
 import { judgeSolution } from './solution.ts';
-import { error, isWhole, type Judgement, some, type Trial, warning } from './trial.ts';
+import { error, isWhole, type Judgement, type Trial, warning } from './trial.ts';
 
 export interface Evidence {
   source: string;
@@ -85,7 +86,7 @@ export function unjudged(source: string, code: 'refused' | 'infrastructure', mes
 function judgeInstruction(task: Task, diff: string | null): Judgement[] {
   const lines = quotedLines(instructionsOf(task), diff ?? '').map((line) => quote(line));
   if (lines.length === 0) return [];
-  const message = `the instruction quotes the solution: ${some(lines, 3)}; describe the symptom and the required names instead`;
+  const message = `the instruction quotes the solution: ${someOf(lines, 3)}; describe the symptom and the required names instead`;
   return [warning('instruction-quotes-solution', null, message)];
 }
 

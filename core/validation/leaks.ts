@@ -1,10 +1,11 @@
 import { eventsOfType } from '../events.ts';
 import { globMatcher } from '../globs.ts';
 import type { Task } from '../tasks/task.ts';
+import { someOf } from '../text.ts';
 import { looksLikeAnswers, nameOf, pathsIn } from './file-names.ts';
 import { instructionsOf } from './instructions.ts';
 import { type Role, roleOf } from './secrets.ts';
-import { error, type Judgement, scriptFailure, scriptOutputs, some, type Trial, warning } from './trial.ts';
+import { error, type Judgement, scriptFailure, scriptOutputs, type Trial, warning } from './trial.ts';
 
 /** A hidden file, and where the agent can read it. */
 interface Sighting {
@@ -42,20 +43,22 @@ export function judgeLeaks(task: Task, search: Trial): Judgement[] {
     kinds
       .filter((sighting) => sighting.kind === kind)
       .map(({ path, files, repositories }) =>
-        files.length > 0 ? `${path} at ${some(files, 2)}` : `${path} among the git objects of ${some(repositories, 2)}`,
+        files.length > 0
+          ? `${path} at ${someOf(files, 2)}`
+          : `${path} among the git objects of ${someOf(repositories, 2)}`,
       );
 
   const found: Judgement[] = [];
   const [leaks, unclear] = [describe('leak'), describe('unclear')];
   if (leaks.length > 0) {
     const advice = `remove the copy from workspace/, the image, the history or what setup leaves. To share a test on purpose, ${declareIt}`;
-    found.push(error('hidden-file-visible', search, `the agent can read ${some(leaks, 10)}; ${advice}`));
+    found.push(error('hidden-file-visible', search, `the agent can read ${someOf(leaks, 10)}; ${advice}`));
   } else if (isAllVisible && core === 'test') {
     found.push(warning('shared-file', search, 'the agent can read every test, so code that only fits them will pass'));
   }
   if (unclear.length > 0) {
     found.push(
-      warning('shared-file', search, `the agent can read ${some(unclear, 10)}; if that is meant, ${declareIt}`),
+      warning('shared-file', search, `the agent can read ${someOf(unclear, 10)}; if that is meant, ${declareIt}`),
     );
   }
   const isCut = eventsOfType(search.events, 'results').some(({ results }) =>

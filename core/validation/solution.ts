@@ -1,6 +1,7 @@
 import { quote } from '../parse.ts';
 import type { Task } from '../tasks/task.ts';
 import { verifierOf } from '../tasks/task-steps.ts';
+import { someOf } from '../text.ts';
 import { failedDownloadIn, refusedConnectionIn } from './symptoms.ts';
 import {
   bars,
@@ -11,7 +12,6 @@ import {
   scoreOf,
   scriptFailure,
   scriptOutputs,
-  some,
   type Trial,
   warning,
 } from './trial.ts';
@@ -74,7 +74,7 @@ function diagnose(task: Task, trial: Trial, diff: string | null): [Judgement['co
     return ['solution-fails', `its script failed: ${failure}${advice}`];
   }
 
-  const details = some(
+  const details = someOf(
     failed.map(({ id, detail }) => `check ${quote(id)} (${detail})`),
     3,
   );

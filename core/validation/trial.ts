@@ -1,6 +1,7 @@
 import { agentName } from '../agents/spec.ts';
 import type { CheckRecord } from '../check.ts';
 import { eventsOfType, type RunEvent } from '../events.ts';
+import { formatPercent } from '../render/run-figures.ts';
 import type { Run } from '../run.ts';
 import type { Finding } from './report.ts';
 
@@ -44,7 +45,7 @@ export function percentOf({ run }: Trial): number {
 
 /** Rounded down, so that a miss never reads as the bar that it missed. */
 export function scoreOf(trial: Trial): string {
-  return `${Math.floor(percentOf(trial) * 10 + 1e-9) / 10}%`;
+  return formatPercent(percentOf(trial));
 }
 
 export function isShared({ run }: Trial): boolean {
@@ -68,9 +69,4 @@ export function failedChecks({ events }: Trial): (CheckRecord & { output: string
   return eventsOfType(events, 'check').flatMap(({ check, output }) =>
     check.earned < check.weight ? { ...check, output } : [],
   );
-}
-
-export function some(names: readonly string[], shown = 5): string {
-  const rest = names.length > shown ? ` and ${names.length - shown} more` : '';
-  return `${names.slice(0, shown).join(', ')}${rest}`;
 }

@@ -1,7 +1,6 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { someOf } from '../../core/comparison/request.ts';
 import { basisOf, scoreOf } from '../../core/leaderboard/document.ts';
 import {
   type Leaderboard,
@@ -10,6 +9,7 @@ import {
   type TaskBoard,
 } from '../../core/leaderboard/shapes.ts';
 import { count, shortHash } from '../../core/render/figures.ts';
+import { someOf } from '../../core/text.ts';
 import { useAddress } from '../address.ts';
 import { LinkButton } from '../components/button.tsx';
 import { EmptyState } from '../components/empty-state.tsx';

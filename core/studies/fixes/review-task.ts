@@ -2,6 +2,7 @@ import { parse, stringify } from 'smol-toml';
 import type { TreeEntry } from '../../file-tree.ts';
 import type { Task } from '../../tasks/task.ts';
 import { paragraphs } from '../../text.ts';
+import { textFile } from '../../text-files.ts';
 
 const kept = /^(workspace|environment)(\/|$)/;
 /** What makes the starting state. The rest of the table is about fixing. */
@@ -34,11 +35,7 @@ export function reviewTaskOf(task: Task, files: readonly TreeEntry[]): TreeEntry
   );
   return [
     ...files.filter(({ path }) => kept.test(path)),
-    textFile('task.toml', stringify(settings)),
-    textFile('instruction.md', instruction),
+    textFile('task.toml', `${stringify(settings)}\n`),
+    textFile('instruction.md', `${instruction}\n`),
   ];
-}
-
-function textFile(path: string, text: string): TreeEntry {
-  return { kind: 'file', path, mode: 0o644, content: new TextEncoder().encode(`${text}\n`) };
 }
