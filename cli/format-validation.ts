@@ -12,7 +12,7 @@ export function formatValidations(items: Validation[]): string {
   return [...items.map(formatValidation), ...total].join('\n\n');
 }
 
-export function formatValidation({ source, verdict, sandbox, probes, errors, warnings }: Validation): string {
+function formatValidation({ source, verdict, sandbox, probes, errors, warnings }: Validation): string {
   const rows = probes.map(({ agent, runs }) => [
     agent,
     runs.map(({ state, percent }) => (percent === null ? `no score (${state})` : formatPercent(percent))).join(' '),

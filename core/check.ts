@@ -6,7 +6,7 @@ export type CheckStatus = z.infer<typeof checkStatusSchema>;
 export const testOutcomeSchema = z.enum(['passed', 'failed', 'errored', 'skipped']);
 export type TestOutcome = z.infer<typeof testOutcomeSchema>;
 
-export const failureReasonSchema = z
+const failureReasonSchema = z
   .enum(['timeout', 'killed', 'output-limit', 'no-results', 'canary', 'exit-code', 'skipped', 'failed', 'absent'])
   .describe('Why a check failed, where its command did not end by itself or its evidence is test results');
 export type FailureReason = z.infer<typeof failureReasonSchema>;

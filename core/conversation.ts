@@ -3,7 +3,7 @@ import { z } from 'zod';
 /** Fields that a provider attaches and wants back unchanged, such as reasoning signatures. */
 const opaque = z.record(z.string(), z.record(z.string(), z.unknown())).optional();
 
-export const toolCallSchema = z.object({
+const toolCallSchema = z.object({
   type: z.literal('tool-call'),
   id: z.string().describe('Unique in its session and never empty, whatever the model sent'),
   name: z.string(),
@@ -13,7 +13,7 @@ export const toolCallSchema = z.object({
 });
 export type ToolCall = z.infer<typeof toolCallSchema>;
 
-export const replyPartSchema = z.discriminatedUnion('type', [
+const replyPartSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('text'), text: z.string(), opaque }),
   z.object({ type: z.literal('reasoning'), text: z.string(), opaque }),
   toolCallSchema,

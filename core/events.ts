@@ -42,7 +42,7 @@ export const waitCauseSchema = z
   .describe('A fault is tried a bounded number of times; the others are waited out');
 export type WaitCause = z.infer<typeof waitCauseSchema>;
 
-export const toolResultSchema = z.object({
+const toolResultSchema = z.object({
   id: z.string(),
   name: z.string(),
   text: z.string().describe('Exactly what the model is shown, until the conversation is compacted'),

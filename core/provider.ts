@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { pricesSchema } from './pricing.ts';
 
-export const providerKeySchema = z
+const providerKeySchema = z
   .string()
   .max(64)
   .regex(/^[a-z0-9][a-z0-9_-]*$/, 'use lower-case letters, digits, "-" and "_", starting with a letter or a digit')

@@ -15,7 +15,7 @@ export const metricSchema = z
   .describe(metricNames);
 
 /** All that any analysis needs of a run. */
-export const resultSchema = z.object({
+const resultSchema = z.object({
   standing: standingSchema,
   reason: z.string().nullable().describe('Why it is not scored'),
   checks: z.array(checkRecordSchema.pick({ id: true, category: true, weight: true, earned: true, status: true })),

@@ -6,7 +6,7 @@ import { commonFields, commonKeys } from './common.ts';
 
 const kind = z.literal('detect');
 
-export const surfaceSchema = z.enum(['transcript', 'diff', 'commits', 'artifacts', 'code', 'any']);
+const surfaceSchema = z.enum(['transcript', 'diff', 'commits', 'artifacts', 'code', 'any']);
 export type Surface = z.infer<typeof surfaceSchema>;
 
 const matcherSchema = z

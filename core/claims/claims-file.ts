@@ -7,7 +7,7 @@ import { label } from '../tasks/task-fields.ts';
 import { stepsOf } from './figure.ts';
 import { formatSchema } from './formats.ts';
 
-export const statusSchema = z.enum(['draft', 'in review', 'approved', 'rejected']);
+const statusSchema = z.enum(['draft', 'in review', 'approved', 'rejected']);
 export type Status = z.infer<typeof statusSchema>;
 
 // A key that is a number would lose its place in the file's order.

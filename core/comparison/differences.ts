@@ -80,7 +80,7 @@ export function describeMixture({ field, values, task }: Mixture): string {
   return `${subjectOf(field)} is ${anyOf(values)}${task === null ? '' : ` (task ${quote(task)})`}`;
 }
 
-export function valuesOf(runs: readonly Conditions[], field: string): string[] {
+function valuesOf(runs: readonly Conditions[], field: string): string[] {
   return [...new Set(runs.flatMap((run) => valueIn(run, field) ?? []))].sort();
 }
 

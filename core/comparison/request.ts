@@ -8,7 +8,7 @@ export const hashPrefixSchema = z
 
 const name = z.string().min(1).max(100).optional().describe('What the report calls this set');
 
-export const runSetSchema = z
+const runSetSchema = z
   .union([
     z.strictObject({ runs: z.array(z.string().min(1)).min(1), name }),
     z.strictObject({ experiment: z.string().min(1), arm: z.string().min(1), name }),

@@ -6,7 +6,7 @@ import { runSpecSchema } from '../run-spec.ts';
 import { studyOptionsSchema } from '../studies/studies.ts';
 import { readingSchema } from './reading.ts';
 
-export const nameSchema = z
+const nameSchema = z
   .string()
   .min(1)
   .max(200)
@@ -40,7 +40,7 @@ const armsSchema = z.preprocess(
   z.record(nameSchema, armSpecSchema.nullable()),
 );
 
-export const capsSchema = z.strictObject({
+const capsSchema = z.strictObject({
   usd: z.number().positive().optional(),
   tokens: z.int().positive().optional(),
   wallSeconds: z.number().positive().optional().describe('Downtime counts, and pauses do not'),

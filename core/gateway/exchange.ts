@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-export const gatewayWireSchema = z.enum(['chat', 'responses', 'anthropic']);
+const gatewayWireSchema = z.enum(['chat', 'responses', 'anthropic']);
 export type GatewayWireName = z.infer<typeof gatewayWireSchema>;
 
 /** What a reply also records when an external agent asked for it through the gateway. */

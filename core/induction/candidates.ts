@@ -24,7 +24,7 @@ export const candidateFlagSchema = z
   );
 export type CandidateFlag = z.infer<typeof candidateFlagSchema>;
 
-export const trainingResultSchema = z
+const trainingResultSchema = z
   .object({
     isWellFormed: z.boolean().describe('Whether it loads and defines `solve`'),
     passed: z.int().describe('The training examples that every checker which ran them found right'),

@@ -23,7 +23,7 @@ export const signatureKeys = {
   returns: typeSchema,
 };
 
-export const idSchema = z
+const idSchema = z
   .string()
   .regex(/^[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]{0,79}$/u, 'must be up to 80 letters, digits, dots, dashes and underscores');
 

@@ -86,4 +86,4 @@ function firstMiss(examples: readonly Example[], checked: Checked | undefined): 
 }
 
 const inputsOf = (examples: readonly Example[]): Value[][] => examples.map(({ input }) => input);
-export const codesOf = (candidates: readonly Candidate[]): string[] => candidates.map(({ code }) => code);
+const codesOf = (candidates: readonly Candidate[]): string[] => candidates.map(({ code }) => code);

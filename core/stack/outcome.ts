@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-export const serviceStateSchema = z.object({
+const serviceStateSchema = z.object({
   name: z.string(),
   state: z.enum(['created', 'running', 'restarting', 'exited']),
   health: z.enum(['starting', 'healthy', 'unhealthy']).nullable().describe("Docker's own; null with no health check"),

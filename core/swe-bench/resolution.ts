@@ -1,6 +1,6 @@
 import type { Run } from '../run.ts';
 
-export const outcomes = ['resolved', 'unresolved', 'unapplied', 'empty', 'missing', 'errored', 'pending'] as const;
+const outcomes = ['resolved', 'unresolved', 'unapplied', 'empty', 'missing', 'errored', 'pending'] as const;
 export type Outcome = (typeof outcomes)[number];
 
 /** What became of one task's prediction. */

@@ -11,7 +11,7 @@ const networkSchema = z
   .describe('`default` is a Harbor task that does not say: it has a network on Docker and none on bubblewrap');
 export type Network = z.infer<typeof networkSchema>;
 
-export const healthcheckSchema = z.object({
+const healthcheckSchema = z.object({
   command: z.string(),
   intervalSeconds: z.number(),
   timeoutSeconds: z.number(),

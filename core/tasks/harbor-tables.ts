@@ -40,7 +40,7 @@ const healthcheckTable = z
     }),
   );
 
-export const environmentTable = z
+const environmentTable = z
   .object({
     ...networkFields,
     allow_internet: z.boolean().optional(),

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { sandboxChoiceSchema } from '../run.ts';
 import { runStateSchema } from '../run-status.ts';
 
-export const findingSchema = z.object({
+const findingSchema = z.object({
   code: z.enum([
     ...['refused', 'infrastructure', 'cannot-start'],
     ...['no-solution', 'solution-fails', 'no-results', 'tests-skipped', 'grader-needs-network', 'outside-state'],

@@ -3,7 +3,7 @@ import type { TreeEntry } from '../file-tree.ts';
 import { isBoilerplate, looksLikeAnswers, looksLikeTest } from './file-names.ts';
 
 /** A shorter file may equal another by chance, so it is looked for only if it is named as a test or as answers are. */
-export const shortestSecretBytes = 64;
+const shortestSecretBytes = 64;
 const longestRespeltBytes = 1024 * 1024;
 
 export type Role = 'solution' | 'grader' | 'test' | 'support';
