@@ -2,7 +2,7 @@ import { createHash, randomBytes } from 'node:crypto';
 import { eq } from 'drizzle-orm';
 import { ConflictError, NotFoundError } from '../core/errors.ts';
 import { quote } from '../core/parse.ts';
-import type { NewReadToken, ReadToken } from '../core/tokens.ts';
+import type { NewReadToken, ReadToken } from '../core/read-tokens.ts';
 import type { Database } from './database.ts';
 import { readTokens } from './schema.ts';
 

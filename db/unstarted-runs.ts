@@ -1,6 +1,6 @@
-import { groupBy } from '../core/comparison/group-by.ts';
 import { type RunSummary, unstartedRuns } from '../core/comparison/run-summary.ts';
 import { isLastRound, readyRound } from '../core/experiments/rounds.ts';
+import { groupBy } from '../core/group-by.ts';
 import { cellsThatAre } from './cells.ts';
 import type { Database } from './database.ts';
 import { getBlueprint } from './experiments.ts';

@@ -1,7 +1,7 @@
-import { groupBy } from '../../core/comparison/group-by.ts';
 import { analysisOf, observationsOf } from '../../core/experiments/analysis.ts';
 import { isLastRound } from '../../core/experiments/rounds.ts';
 import type { ExperimentRecord } from '../../core/experiments/status.ts';
+import { groupBy } from '../../core/group-by.ts';
 import { type Circumstances, changesBetween } from '../../core/schedules/changes.ts';
 import type { Night, Since } from '../../core/schedules/night.ts';
 import { type Measured, trendsOf } from '../../core/schedules/trends.ts';

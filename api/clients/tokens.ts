@@ -1,4 +1,4 @@
-import type { NewReadToken, ReadToken } from '../../core/tokens.ts';
+import type { NewReadToken, ReadToken } from '../../core/read-tokens.ts';
 import type { Page } from '../shapes.ts';
 import type { Http } from './http.ts';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { newReadTokenSchema, readTokenSchema, tokenNameSchema } from '../../core/tokens.ts';
+import { newReadTokenSchema, readTokenSchema, tokenNameSchema } from '../../core/read-tokens.ts';
 import { addReadToken, listReadTokens, removeReadToken } from '../../db/read-tokens.ts';
 import { pageSchema } from '../shapes.ts';
 import type { Routes } from './routes.ts';

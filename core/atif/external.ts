@@ -1,7 +1,7 @@
 import { notesReadBy } from '../agents/launches.ts';
-import { groupBy } from '../comparison/group-by.ts';
 import { textOf } from '../conversation.ts';
 import type { EventOf, RunEvent } from '../events.ts';
+import { groupBy } from '../group-by.ts';
 import { type Session, sessionOf, type Turn } from '../session.ts';
 import { checkpointStep } from './checkpoint.ts';
 import { type Draft, documentOf, type Outline } from './document.ts';

@@ -1,4 +1,4 @@
-import { groupBy } from './group-by.ts';
+import { groupBy } from '../group-by.ts';
 import type { RunSummary } from './run-summary.ts';
 
 export const flaws = ['fork', 'follow-up', 'chained', 'steered', 'errored', 'partial', 'cancelled', 'pending'] as const;

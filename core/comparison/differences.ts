@@ -1,6 +1,6 @@
+import { groupBy } from '../group-by.ts';
 import { quote } from '../parse.ts';
 import { type Conditions, modelFacts, unset, valueIn } from './conditions.ts';
-import { groupBy } from './group-by.ts';
 
 export { type Conditions, conditionsOf } from './conditions.ts';
 

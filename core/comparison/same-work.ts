@@ -1,6 +1,6 @@
 import { InputError } from '../errors.ts';
+import { groupBy } from '../group-by.ts';
 import { type Attempt, type LastAttempt, lastAttempts } from './attempts.ts';
-import { groupBy } from './group-by.ts';
 import type { Side } from './plan-matching.ts';
 import { oldestFirst } from './run-summary.ts';
 

@@ -1,7 +1,7 @@
 import { type Attempt, isRegrade, lastAttempts } from '../comparison/attempts.ts';
-import { groupBy } from '../comparison/group-by.ts';
 import { oldestFirst, type RunSummary } from '../comparison/run-summary.ts';
 import { NotFoundError } from '../errors.ts';
+import { groupBy } from '../group-by.ts';
 import { quote, suggest } from '../parse.ts';
 import { exclusionsOf } from './exclusions.ts';
 import { groupOf, isValid, ranked } from './groups.ts';

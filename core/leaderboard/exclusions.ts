@@ -1,7 +1,7 @@
 import { type Attempt, isRegrade } from '../comparison/attempts.ts';
-import { groupBy } from '../comparison/group-by.ts';
 import { flawDescriptions } from '../comparison/review-runs.ts';
 import type { RunSummary } from '../comparison/run-summary.ts';
+import { groupBy } from '../group-by.ts';
 import { clip } from '../text.ts';
 import { type Exclusion, exclusionReasons } from './shapes.ts';
 

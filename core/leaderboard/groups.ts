@@ -1,7 +1,7 @@
 import { meanOf } from '../analysis/arm-report.ts';
 import { measure } from '../analysis/metrics.ts';
 import type { Attempt } from '../comparison/attempts.ts';
-import { groupBy } from '../comparison/group-by.ts';
+import { groupBy } from '../group-by.ts';
 import { tidy } from '../score.ts';
 import { meanInterval } from '../statistics/mean-interval.ts';
 import { mean } from '../statistics/summaries.ts';

@@ -1,7 +1,7 @@
 import type { Attempt } from '../comparison/attempts.ts';
 import { type Conditions, valueIn } from '../comparison/conditions.ts';
 import { describeMixture, mixturesIn } from '../comparison/differences.ts';
-import { groupBy } from '../comparison/group-by.ts';
+import { groupBy } from '../group-by.ts';
 import { shortHash } from '../render/figures.ts';
 import { someOf } from '../text.ts';
 import type { SetupEntry } from './shapes.ts';

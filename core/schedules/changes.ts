@@ -1,6 +1,6 @@
 import { type Conditions, describeDifference, differencesBetween } from '../comparison/differences.ts';
-import { groupBy } from '../comparison/group-by.ts';
 import type { Design } from '../experiments/design.ts';
+import { groupBy } from '../group-by.ts';
 import { quote } from '../parse.ts';
 import { someOf } from '../text.ts';
 import type { Change } from './night.ts';

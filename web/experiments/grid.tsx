@@ -1,9 +1,9 @@
 import { ChevronLeft, ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { groupBy } from '../../core/comparison/group-by.ts';
 import type { Design } from '../../core/experiments/design.ts';
 import type { Experiment, ShownCell } from '../../core/experiments/experiment.ts';
+import { groupBy } from '../../core/group-by.ts';
 import { formatPercent } from '../../core/render/run-figures.ts';
 import { addressOf, useAddress } from '../address.ts';
 import type { Tone } from '../components/badge.tsx';

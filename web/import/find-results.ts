@@ -1,6 +1,6 @@
 import { packTar } from 'modern-tar';
-import { groupBy } from '../../core/comparison/group-by.ts';
 import { InputError } from '../../core/errors.ts';
+import { groupBy } from '../../core/group-by.ts';
 import { countResultFiles, isResultArchive, isTelltale, resultFiles } from '../../core/results/files.ts';
 
 /** One run among the files that a user chose. */

@@ -1,8 +1,8 @@
 import { useMutation } from '@tanstack/react-query';
 import { FileArchive, FolderOpen } from 'lucide-react';
 import { type ChangeEvent, type ReactNode, useRef, useState } from 'react';
-import { groupBy } from '../../core/comparison/group-by.ts';
 import { InputError, messageOf, UnauthorizedError, UnreachableError } from '../../core/errors.ts';
+import { groupBy } from '../../core/group-by.ts';
 import type { Imported } from '../../core/results/format.ts';
 import { Badge } from '../components/badge.tsx';
 import { Button } from '../components/button.tsx';

@@ -1,5 +1,5 @@
 import { meanOf } from '../../analysis/arm-report.ts';
-import { groupBy } from '../../comparison/group-by.ts';
+import { groupBy } from '../../group-by.ts';
 import { tidy } from '../../score.ts';
 import { meanInterval } from '../../statistics/mean-interval.ts';
 import { mean } from '../../statistics/summaries.ts';

@@ -1,7 +1,7 @@
 import { meanOf } from '../../analysis/arm-report.ts';
 import { buildReport, tidied } from '../../analysis/build-report.ts';
 import { rangeOf } from '../../analysis/metrics.ts';
-import { groupBy } from '../../comparison/group-by.ts';
+import { groupBy } from '../../group-by.ts';
 import { sum } from '../../statistics/summaries.ts';
 import type { Conclusion, Evidence, Trial } from '../study.ts';
 import type { HarvestFacts, MemoryFacts } from './observe.ts';

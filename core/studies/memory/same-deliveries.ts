@@ -1,4 +1,4 @@
-import { groupBy } from '../../comparison/group-by.ts';
+import { groupBy } from '../../group-by.ts';
 import { quote } from '../../parse.ts';
 import { count } from '../../render/figures.ts';
 import type { Chains, StudyArm } from '../study.ts';

@@ -1,6 +1,6 @@
 import { meanOf } from '../../analysis/arm-report.ts';
-import { groupBy } from '../../comparison/group-by.ts';
 import { globMatcher } from '../../globs.ts';
+import { groupBy } from '../../group-by.ts';
 import { mean, sum } from '../../statistics/summaries.ts';
 import type { Grading, ParityFacts } from './observe.ts';
 import type { Side, TaskParity } from './shapes.ts';

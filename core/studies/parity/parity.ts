@@ -1,8 +1,8 @@
 import { meanOf } from '../../analysis/arm-report.ts';
 import { buildReport, tidied } from '../../analysis/build-report.ts';
 import type { Gate } from '../../analysis/report.ts';
-import { groupBy } from '../../comparison/group-by.ts';
 import { InputError } from '../../errors.ts';
+import { groupBy } from '../../group-by.ts';
 import { quote } from '../../parse.ts';
 import { count } from '../../render/figures.ts';
 import { tidy } from '../../score.ts';

@@ -1,6 +1,6 @@
 import { meanOf } from '../../analysis/arm-report.ts';
 import { tidied } from '../../analysis/build-report.ts';
-import { groupBy } from '../../comparison/group-by.ts';
+import { groupBy } from '../../group-by.ts';
 import { count } from '../../render/figures.ts';
 import { sum } from '../../statistics/summaries.ts';
 import type { Conclusion, Evidence, Trial } from '../study.ts';

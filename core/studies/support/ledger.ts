@@ -1,4 +1,4 @@
-import { groupBy } from '../../comparison/group-by.ts';
+import { groupBy } from '../../group-by.ts';
 import { type Proportion, passAtK } from '../../statistics/proportions.ts';
 import { extent, sum } from '../../statistics/summaries.ts';
 import type { Trial } from '../study.ts';

@@ -1,5 +1,5 @@
 import { type ReactNode, useMemo } from 'react';
-import { groupBy } from '../../../core/comparison/group-by.ts';
+import { groupBy } from '../../../core/group-by.ts';
 import { render } from '../../../core/studies/fixes/render.ts';
 import type { Attempt, FixesFindings } from '../../../core/studies/fixes/shapes.ts';
 import { Badge } from '../../components/badge.tsx';

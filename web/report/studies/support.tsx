@@ -1,6 +1,6 @@
 import { dot, lineY, type PlotOptions, ruleY } from '@observablehq/plot';
 import { type ReactNode, useCallback, useMemo } from 'react';
-import { groupBy } from '../../../core/comparison/group-by.ts';
+import { groupBy } from '../../../core/group-by.ts';
 import { count, percent } from '../../../core/render/figures.ts';
 import { render } from '../../../core/studies/support/render.ts';
 import type { Checkpoint, Row, SupportFindings } from '../../../core/studies/support/shapes.ts';
