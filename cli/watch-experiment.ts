@@ -7,7 +7,8 @@ import { detachOnInterrupt } from './detach.ts';
 import { Follower } from './follow.ts';
 import { formatExperiment, progressLine } from './format-experiment.ts';
 import { exitCodes, note, oneLine, print } from './output.ts';
-import { printReport, type ReportFlags } from './print-report.ts';
+import { printReport } from './print-report.ts';
+import type { ReportFlags } from './report-options.ts';
 
 const pollMs = 500;
 

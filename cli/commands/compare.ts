@@ -9,7 +9,8 @@ import { connect } from '../connect.ts';
 import { lendKeys } from '../lend-keys.ts';
 import { number } from '../numbers.ts';
 import { printDocument } from '../print-document.ts';
-import { addReportOptions, analysisOptionsOf, printReport, type ReportFlags } from '../print-report.ts';
+import { printReport } from '../print-report.ts';
+import { addReportOptions, analysisOptionsOf, type ReportFlags } from '../report-options.ts';
 import { collect } from '../spec-options.ts';
 
 type Flags = ReportFlags &

@@ -8,7 +8,7 @@ import { formatExperiment, formatPreview } from '../format-experiment.ts';
 import { lendKeys } from '../lend-keys.ts';
 import { number } from '../numbers.ts';
 import { note, print } from '../output.ts';
-import { addReportOptions, analysisOptionsOf, type ReportFlags } from '../print-report.ts';
+import { addReportOptions, analysisOptionsOf, type ReportFlags } from '../report-options.ts';
 import { refuseOtherBackend } from '../same-backend.ts';
 import { collect, parseAgent } from '../spec-options.ts';
 import { attendExperiment } from '../watch-experiment.ts';

@@ -13,7 +13,7 @@ import { formatCells, formatExperiment, formatExperiments } from '../format-expe
 import { lendKeys } from '../lend-keys.ts';
 import { number } from '../numbers.ts';
 import { note, output, print } from '../output.ts';
-import { addReportOptions, analysisOptionsOf, type ReportFlags } from '../print-report.ts';
+import { addReportOptions, analysisOptionsOf, type ReportFlags } from '../report-options.ts';
 import { collect, withAssignments } from '../spec-options.ts';
 import { attendExperiment, watchExperiment } from '../watch-experiment.ts';
 
