@@ -10,8 +10,8 @@ import { below, type TreeEntry } from '../core/file-tree.ts';
 import { repoOfFixture } from '../core/tasks/project-fixture.ts';
 import type { Task } from '../core/tasks/task.ts';
 import { parseTaskFile } from '../core/tasks/task-file.ts';
-import { Repository } from './repositories.ts';
-import { isTaskFile, packTaskFile } from './task-file.ts';
+import { isTaskFile, packTaskFile } from './bench-task-file.ts';
+import { Repository } from './repository.ts';
 import { type TaskFolder, writeTaskFolder } from './task-folder.ts';
 
 export async function uploadFolder(client: Client, folder: string): Promise<Task> {

@@ -5,9 +5,9 @@ import type { Interval } from '../../core/analysis/report.ts';
 import { limits } from '../../core/limits.ts';
 import { decimalMarks } from '../../core/rows/numbers.ts';
 import type { Exclusion, Reading } from '../../core/rows/read-results.ts';
-import { printReport } from '../print-report.ts';
 import { readText } from '../read-text.ts';
-import { addBlockOptions, addReportOptions, analysisOptionsOf, type ReportFlags } from '../report-options.ts';
+import { addBlockOptions, addReportOptions, analysisOptionsOf, type ReportFlags } from '../report/options.ts';
+import { printReport } from '../report/print-report.ts';
 
 export function define(command: Command): void {
   command

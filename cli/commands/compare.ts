@@ -9,8 +9,8 @@ import { connect } from '../connect.ts';
 import { lendKeys } from '../lend-keys.ts';
 import { number } from '../numbers.ts';
 import { printDocument } from '../print-document.ts';
-import { printReport } from '../print-report.ts';
-import { addReportOptions, analysisOptionsOf, type ReportFlags } from '../report-options.ts';
+import { addReportOptions, analysisOptionsOf, type ReportFlags } from '../report/options.ts';
+import { printReport } from '../report/print-report.ts';
 import { collect } from '../spec-options.ts';
 
 type Flags = ReportFlags &

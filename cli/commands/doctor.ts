@@ -13,9 +13,9 @@ import { packageRoot } from '../../infra/package-root.ts';
 import { connect, findService } from '../connect.ts';
 import { lendKeys } from '../lend-keys.ts';
 import { exitCodes, note, print, table } from '../output.ts';
+import { watch } from '../runs/watch.ts';
 import { parseAgent } from '../spec-options.ts';
 import { findTask, uploadFolder } from '../upload.ts';
-import { watch } from '../watch.ts';
 
 interface Subjects {
   model?: string;

@@ -3,15 +3,15 @@ import { InputError } from '../../core/errors.ts';
 import { type Template, templateSchema } from '../../core/experiments/spec.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { connect } from '../connect.ts';
-import { findTasks, readExperimentFile } from '../experiment-file.ts';
-import { formatExperiment, formatPreview } from '../format-experiment.ts';
+import { findTasks, readExperimentFile } from '../experiments/experiment-file.ts';
+import { formatExperiment, formatPreview } from '../experiments/format.ts';
+import { attendExperiment } from '../experiments/watch.ts';
 import { lendKeys } from '../lend-keys.ts';
 import { number } from '../numbers.ts';
 import { note, print } from '../output.ts';
-import { addReportOptions, analysisOptionsOf, type ReportFlags } from '../report-options.ts';
+import { addReportOptions, analysisOptionsOf, type ReportFlags } from '../report/options.ts';
 import { refuseOtherBackend } from '../same-backend.ts';
 import { collect, parseAgent } from '../spec-options.ts';
-import { attendExperiment } from '../watch-experiment.ts';
 
 interface Flags extends ReportFlags {
   template?: Template;

@@ -4,7 +4,7 @@ import type { Client } from '../../api/client.ts';
 import { InputError, NotFoundError } from '../../core/errors.ts';
 import { quote } from '../../core/parse.ts';
 import { connect } from '../connect.ts';
-import { Moves } from '../moves.ts';
+import { Transfers } from '../runs/transfers.ts';
 
 interface Options {
   experiment?: string;
@@ -35,9 +35,9 @@ async function exportRuns(named: string[], options: Options): Promise<void> {
   const listed = options.experiment === undefined ? [] : await runsOf(client, options.experiment);
   const unended = new Set(listed.flatMap(({ id, hasEnded }) => (hasEnded || named.includes(id) ? [] : id)));
 
-  const [moves, writer] = [new Moves(), new FolderWriter()];
+  const [transfers, writer] = [new Transfers(), new FolderWriter()];
   for (const id of new Set([...named, ...listed.map(({ id }) => id)])) {
-    await moves.attempt({ id }, async () => {
+    await transfers.attempt({ id }, async () => {
       if (unended.has(id)) return { outcome: 'skipped', detail: 'it has not ended' };
       const files = await unpackResult(await client.results.export(id, options.public));
       const path = join(options.out, id);
@@ -46,7 +46,7 @@ async function exportRuns(named: string[], options: Options): Promise<void> {
       return { path, outcome, detail: masked.length > 0 ? `masked in the log: ${masked.join(', ')}` : null };
     });
   }
-  moves.report();
+  transfers.report();
 }
 
 /** Oldest first. */

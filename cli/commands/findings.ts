@@ -14,10 +14,10 @@ import { addRecipeOptions, type Options, recipeFrom, requireWritable } from '../
 import { lendKeys } from '../lend-keys.ts';
 import { number } from '../numbers.ts';
 import { exitCodes, note, print } from '../output.ts';
-import { Repository, withoutCredentials } from '../repositories.ts';
+import { Repository, withoutCredentials } from '../repository.ts';
+import { watch } from '../runs/watch.ts';
 import { collect, specFrom } from '../spec-options.ts';
 import { uploadDraft } from '../upload.ts';
-import { watch } from '../watch.ts';
 
 interface FindingsOptions extends Options {
   commit: string;

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import type { ForkRequest } from '../../core/fork.ts';
-import { attend } from '../attend.ts';
 import { connect } from '../connect.ts';
 import { lendKeys } from '../lend-keys.ts';
 import { number } from '../numbers.ts';
+import { attend } from '../runs/attend.ts';
 
 export function define(command: Command): void {
   command

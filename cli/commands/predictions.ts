@@ -6,9 +6,9 @@ import { formatPercent } from '../../core/render/run-figures.ts';
 import { type Prediction, parsePredictions } from '../../core/swe-bench/prediction.ts';
 import { type Resolution, type Tally, tallyOf } from '../../core/swe-bench/resolution.ts';
 import { connect } from '../connect.ts';
-import { awaitGrading, findInstances, startGrading } from '../grade-predictions.ts';
 import { exitCodes, note, oneLine, print, table, toJson } from '../output.ts';
-import { readRows } from '../row-files.ts';
+import { awaitGrading, findInstances, startGrading } from '../swe-bench/grade-predictions.ts';
+import { readRows } from '../swe-bench/row-files.ts';
 
 export function define(predictions: Command): void {
   predictions

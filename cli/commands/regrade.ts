@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { attend } from '../attend.ts';
 import { connect } from '../connect.ts';
+import { attend } from '../runs/attend.ts';
 import { findTask } from '../upload.ts';
 
 export function define(command: Command): void {

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { metricNames } from '../../core/analysis/metrics.ts';
 import { connect } from '../connect.ts';
-import { printReport } from '../print-report.ts';
-import { addBlockOptions, addReportOptions, analysisOptionsOf, type ReportFlags } from '../report-options.ts';
+import { addBlockOptions, addReportOptions, analysisOptionsOf, type ReportFlags } from '../report/options.ts';
+import { printReport } from '../report/print-report.ts';
 
 export function define(command: Command): void {
   command

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { AgentFolders } from '../agent-folders.ts';
-import { attend } from '../attend.ts';
 import { connect } from '../connect.ts';
 import { lendKeys } from '../lend-keys.ts';
+import { attend } from '../runs/attend.ts';
 import { refuseOtherBackend } from '../same-backend.ts';
 import { addAgentOptions, collect, type SpecOptions, specFrom } from '../spec-options.ts';
 import { findTask } from '../upload.ts';

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { connect } from '../connect.ts';
-import { formatRuns } from '../format-run.ts';
 import { number } from '../numbers.ts';
 import { note, print } from '../output.ts';
+import { formatRuns } from '../runs/format.ts';
 
 export function define(command: Command): void {
   command

@@ -4,15 +4,15 @@ import type { Client } from '../../api/client.ts';
 import type { Night } from '../../core/schedules/night.ts';
 import { connect } from '../connect.ts';
 import { detachOnInterrupt } from '../detach.ts';
+import { formatExperiment } from '../experiments/format.ts';
+import { watchExperiment } from '../experiments/watch.ts';
 import { Follower } from '../follow.ts';
-import { formatExperiment } from '../format-experiment.ts';
-import { formatNight, formatSchedule, formatSchedules } from '../format-schedule.ts';
 import { lendKeys } from '../lend-keys.ts';
 import { number } from '../numbers.ts';
 import { exitCodes, note, print } from '../output.ts';
-import { setSchedule } from '../set-schedule.ts';
+import { formatNight, formatSchedule, formatSchedules } from '../schedules/format.ts';
+import { setSchedule } from '../schedules/set-schedule.ts';
 import { collect } from '../spec-options.ts';
-import { watchExperiment } from '../watch-experiment.ts';
 
 const pollMs = 250;
 

@@ -4,7 +4,7 @@ import type { ScoreByTurn } from '../../core/score-by-turn.ts';
 import { connect } from '../connect.ts';
 import { detachOnInterrupt } from '../detach.ts';
 import { exitCodes, note, print, table } from '../output.ts';
-import { watch } from '../watch.ts';
+import { watch } from '../runs/watch.ts';
 
 export function define(command: Command): void {
   command

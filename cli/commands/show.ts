@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { connect } from '../connect.ts';
 import { detachOnInterrupt } from '../detach.ts';
-import { formatRun } from '../format-run.ts';
 import { print } from '../output.ts';
-import { watch } from '../watch.ts';
+import { formatRun } from '../runs/format.ts';
+import { watch } from '../runs/watch.ts';
 
 export function define(command: Command): void {
   command

@@ -16,7 +16,7 @@ import {
 import { lendKeys } from '../lend-keys.ts';
 import { number } from '../numbers.ts';
 import { exitCodes, print } from '../output.ts';
-import { Repository } from '../repositories.ts';
+import { Repository } from '../repository.ts';
 
 export function addFromCommit(tasks: Command): void {
   const command = tasks

@@ -12,7 +12,7 @@ import type { Row } from '../../core/swe-bench/rows.ts';
 import { parseTaskFile } from '../../core/tasks/task-file.ts';
 import { number } from '../numbers.ts';
 import { exitCodes, note, print, safe } from '../output.ts';
-import { readRows } from '../row-files.ts';
+import { readRows } from '../swe-bench/row-files.ts';
 import { writeTaskFolder } from '../task-folder.ts';
 
 interface Options extends ImportOptions {

@@ -14,8 +14,8 @@ import { lendKeys } from '../lend-keys.ts';
 import { number } from '../numbers.ts';
 import { exitCodes, note, print } from '../output.ts';
 import { readText } from '../read-text.ts';
+import { watch } from '../runs/watch.ts';
 import { collect, specFrom } from '../spec-options.ts';
-import { watch } from '../watch.ts';
 
 interface Proposing {
   out: string;

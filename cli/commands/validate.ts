@@ -5,9 +5,9 @@ import { suggest } from '../../core/parse.ts';
 import { formatScore } from '../../core/render/run-figures.ts';
 import type { Run } from '../../core/run.ts';
 import { connect } from '../connect.ts';
-import { formatValidations } from '../format-validation.ts';
 import { exitCodes, note, oneLine, print } from '../output.ts';
-import { defaultRepeats, Validator } from '../validator.ts';
+import { formatValidations } from '../validation/format.ts';
+import { defaultRepeats, Validator } from '../validation/validator.ts';
 
 const mostRepeats = 100;
 

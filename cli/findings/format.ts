@@ -1,8 +1,8 @@
 import { count } from '../../core/render/figures.ts';
 import type { Run } from '../../core/run.ts';
 import { paragraphs } from '../../core/text.ts';
-import { formatSpend } from '../format-run.ts';
 import { oneLine, safe, table } from '../output.ts';
+import { formatSpend } from '../runs/format.ts';
 import type { Harvest } from './write-findings.ts';
 
 export function formatHarvest({ run, items, rejected }: Harvest & { run: Run }): string {

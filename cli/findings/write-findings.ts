@@ -5,7 +5,7 @@ import { findingTaskOf, type Ground, isInSuite } from '../../core/findings/findi
 import { hashOf } from '../../core/fingerprint.ts';
 import type { Run } from '../../core/run.ts';
 import { nameOf, urlFrom } from '../from-commit/make-task.ts';
-import type { Repository } from '../repositories.ts';
+import type { Repository } from '../repository.ts';
 import { writeTaskFolder } from '../task-folder.ts';
 
 type Told = Omit<TriedClaim, 'outcome'>;

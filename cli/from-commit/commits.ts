@@ -4,7 +4,7 @@ import type { Change } from '../../core/from-commit/change.ts';
 import { shownCharacters } from '../../core/from-commit/instruction.ts';
 import { Rejection } from '../../core/from-commit/rejection.ts';
 import { clip } from '../../core/text.ts';
-import type { Repository } from '../repositories.ts';
+import type { Repository } from '../repository.ts';
 
 export interface Commit {
   id: string;

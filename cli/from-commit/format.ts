@@ -1,7 +1,7 @@
 import { count } from '../../core/render/figures.ts';
 import { paragraphs } from '../../core/text.ts';
-import { formatCost } from '../format-run.ts';
 import { oneLine, safe, table } from '../output.ts';
+import { formatCost } from '../runs/format.ts';
 import type { Made, Rejected } from './make-task.ts';
 
 const outputLines = 8;

@@ -3,7 +3,7 @@ import { messageOf } from '../../core/errors.ts';
 import { withoutTrailers } from '../../core/from-commit/commit-message.ts';
 import type { WrittenInstruction } from '../../core/from-commit/instruction.ts';
 import type { SplitCommit } from '../../core/from-commit/split-commit.ts';
-import type { Repository } from '../repositories.ts';
+import type { Repository } from '../repository.ts';
 import { type Commit, diffOf } from './commits.ts';
 
 export interface Instruction extends Partial<Omit<WrittenInstruction, 'text'>> {

@@ -8,7 +8,7 @@ import { splitCommit } from '../../core/from-commit/split-commit.ts';
 import type { TestLists } from '../../core/from-commit/test-lists.ts';
 import type { Follower } from '../follow.ts';
 import { note, oneLine } from '../output.ts';
-import { type Repository, withoutCredentials } from '../repositories.ts';
+import { type Repository, withoutCredentials } from '../repository.ts';
 import { writeTaskFolder } from '../task-folder.ts';
 import { type Commit, compare, parentOf } from './commits.ts';
 import { fromMessage, fromModel, type Instruction } from './instruction.ts';

@@ -6,12 +6,12 @@ import { reportDocument } from '../../core/render/report-document.ts';
 import { packageRoot } from '../../infra/package-root.ts';
 import { serveScriptedTrainer } from '../../infra/scripted-trainer.ts';
 import type { Demo } from '../demo-script.ts';
-import { readExperimentFile } from '../experiment-file.ts';
+import { readExperimentFile } from '../experiments/experiment-file.ts';
+import { watchExperiment } from '../experiments/watch.ts';
 import { Follower } from '../follow.ts';
 import { formatDocument } from '../format-document.ts';
 import { formatYield, proposalsOf, storeFolder, type Yield, yieldOf } from '../induction-tasks.ts';
 import { note } from '../output.ts';
-import { watchExperiment } from '../watch-experiment.ts';
 import { ScriptedLearner } from './scripted-learner.ts';
 import { proposals } from './scripted-proposer.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { formatExperiment, progressLine } from '../../cli/format-experiment.ts';
+import { formatExperiment, progressLine } from '../../cli/experiments/format.ts';
 
 const experimentWith = (budget) => ({
   id: 'exp-1',

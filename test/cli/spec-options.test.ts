@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { AgentFolders } from '../../cli/agent-folders.ts';
-import { readExperimentFile } from '../../cli/experiment-file.ts';
+import { readExperimentFile } from '../../cli/experiments/experiment-file.ts';
 import { specFrom } from '../../cli/spec-options.ts';
 import { InputError } from '../../core/errors.ts';
 import type { RunSpec } from '../../core/run-spec.ts';

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { expect, it } from 'vitest';
-import { validateTask } from '../../cli/validator.ts';
+import { validateTask } from '../../cli/validation/validator.ts';
 import { validationSchema } from '../../core/validation/report.ts';
 import { bin } from '../support/home.ts';
 import { serviceForFile, until } from '../support/service.ts';

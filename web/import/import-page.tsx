@@ -15,7 +15,7 @@ import { RunLink } from '../report/run-link.tsx';
 import { api } from '../service/session.ts';
 import { asArchive, type Found, resultsInFolder } from './find-results.ts';
 
-interface Move extends Found {
+interface Transfer extends Found {
   outcome: Imported['outcome'] | 'failed' | 'waiting';
   id?: string;
   problem?: string;
@@ -24,16 +24,16 @@ interface Move extends Found {
 const words = { failed: 'failed', waiting: 'waiting', imported: 'imported', present: 'already there' };
 const tones = { failed: 'bad', waiting: 'neutral', imported: 'good', present: 'neutral' } as const;
 
-const columns: Column<Move>[] = [
+const columns: Column<Transfer>[] = [
   { title: 'Outcome', cell: ({ outcome }) => <Badge tone={tones[outcome]}>{words[outcome]}</Badge> },
   { title: 'Run', kind: 'text', cell: ({ id, problem }) => (id ? <RunLink id={id} /> : problem) },
   { title: 'From', kind: 'clip', cell: ({ path }) => <span title={path}>{path}</span> },
 ];
 
 export function ImportPage(): ReactNode {
-  const [moves, setMoves] = useState<Move[]>([]);
+  const [transfers, setTransfers] = useState<Transfer[]>([]);
   const [folderInput, archiveInput] = [useRef<HTMLInputElement>(null), useRef<HTMLInputElement>(null)];
-  const importing = useMutation({ mutationFn: (all: Move[]) => importEach(all, setMoves) });
+  const importing = useMutation({ mutationFn: (all: Transfer[]) => importEach(all, setTransfers) });
   const take = ({ target }: ChangeEvent<HTMLInputElement>, find: (files: File[]) => Found[]): void => {
     importing.mutate(find([...(target.files ?? [])]).map((found) => ({ ...found, outcome: 'waiting' })));
     // Or choosing the same again would be no change.
@@ -49,8 +49,10 @@ export function ImportPage(): ReactNode {
       </Button>
     </>
   );
-  const tally = [...groupBy(moves, ({ outcome }) => words[outcome])].map(([word, { length }]) => `${length} ${word}`);
-  const failuresFirst = moves.toSorted((a, b) => Number(b.outcome === 'failed') - Number(a.outcome === 'failed'));
+  const tally = [...groupBy(transfers, ({ outcome }) => words[outcome])].map(
+    ([word, { length }]) => `${length} ${word}`,
+  );
+  const failuresFirst = transfers.toSorted((a, b) => Number(b.outcome === 'failed') - Number(a.outcome === 'failed'));
   return (
     <Page
       title="Import"
@@ -71,8 +73,8 @@ export function ImportPage(): ReactNode {
         {...{ webkitdirectory: '' }}
         onChange={(event) => take(event, resultsInFolder)}
       />
-      <Failure error={importing.error} retry={() => importing.mutate(moves)} />
-      {moves.length > 0 ? (
+      <Failure error={importing.error} retry={() => importing.mutate(transfers)} />
+      {transfers.length > 0 ? (
         <Panel title="Runs" actions={<span role="status">{tally.join(', ')}</span>} flush>
           <LongTable label="Runs" columns={columns} rows={failuresFirst} />
         </Panel>
@@ -87,18 +89,18 @@ export function ImportPage(): ReactNode {
 }
 
 /** Goes on after a run that is refused, and stops if the service is away, so that the rest can be tried again. */
-async function importEach(given: readonly Move[], report: (moves: Move[]) => void): Promise<void> {
-  const moves = [...given];
-  report([...moves]);
-  if (moves.length === 0) throw new InputError('there is no result folder here; make some with: proctor export');
-  for (const [at, move] of given.entries()) {
-    if (move.outcome !== 'waiting') continue;
+async function importEach(given: readonly Transfer[], report: (transfers: Transfer[]) => void): Promise<void> {
+  const transfers = [...given];
+  report([...transfers]);
+  if (transfers.length === 0) throw new InputError('there is no result folder here; make some with: proctor export');
+  for (const [at, transfer] of given.entries()) {
+    if (transfer.outcome !== 'waiting') continue;
     try {
-      moves[at] = { ...move, ...(await api().results.import(await move.pack())) };
+      transfers[at] = { ...transfer, ...(await api().results.import(await transfer.pack())) };
     } catch (error) {
       if (error instanceof UnreachableError || error instanceof UnauthorizedError) throw error;
-      moves[at] = { ...move, outcome: 'failed', problem: messageOf(error) };
+      transfers[at] = { ...transfer, outcome: 'failed', problem: messageOf(error) };
     }
-    report([...moves]);
+    report([...transfers]);
   }
 }

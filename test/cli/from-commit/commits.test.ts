@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test, vi } from 'vitest';
 import { compare, diffOf, findCommits, parentOf } from '../../../cli/from-commit/commits.ts';
-import { Repository, withoutCredentials } from '../../../cli/repositories.ts';
+import { Repository, withoutCredentials } from '../../../cli/repository.ts';
 import { writeTaskFolder } from '../../../cli/task-folder.ts';
 import { solutionOf } from '../../../core/from-commit/solution.ts';
 import { GitHistory } from '../../support/git-history.ts';

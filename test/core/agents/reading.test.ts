@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { formatRun } from '../../../cli/format-run.ts';
+import { formatRun } from '../../../cli/runs/format.ts';
 import { nextLaunch } from '../../../core/agents/launches.ts';
 import { trajectorySchema } from '../../../core/atif/schema.ts';
 import { trajectoryOf } from '../../../core/atif/trajectory.ts';

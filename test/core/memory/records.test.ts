@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { readTaskArchive } from '../../../activities/tasks/read-task-archive.ts';
 import { packEntries } from '../../../activities/tasks/tar-entries.ts';
-import { packTaskFile } from '../../../cli/task-file.ts';
+import { packTaskFile } from '../../../cli/bench-task-file.ts';
 import { benchTaskFolder } from '../../../core/memory/bench-task.ts';
 import { verify } from '../../../core/memory/harvest.ts';
 import { importStream, memorySchema } from '../../../core/memory/history.ts';

@@ -1,7 +1,7 @@
-import type { Report } from '../core/analysis/report.ts';
-import { renderHtmlReport } from '../infra/html-report.ts';
-import { note, print, safe } from './output.ts';
-import { writeText } from './write-text.ts';
+import type { Report } from '../../core/analysis/report.ts';
+import { renderHtmlReport } from '../../infra/html-report.ts';
+import { note, print, safe } from '../output.ts';
+import { writeText } from '../write-text.ts';
 
 export async function writePage(report: Report, file = `${report.id ?? 'report'}.html`): Promise<void> {
   await writeText(file, await renderHtmlReport(report));

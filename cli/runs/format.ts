@@ -1,11 +1,11 @@
-import { agentFacts, agentTitle, describeRelaunches } from '../core/agents/describe.ts';
-import type { Spend } from '../core/budget.ts';
-import type { CheckChange } from '../core/regrade.ts';
-import { count } from '../core/render/figures.ts';
-import { formatPercent, formatScore, round } from '../core/render/run-figures.ts';
-import type { Run } from '../core/run.ts';
-import type { Usage } from '../core/usage.ts';
-import { oneLine, table } from './output.ts';
+import { agentFacts, agentTitle, describeRelaunches } from '../../core/agents/describe.ts';
+import type { Spend } from '../../core/budget.ts';
+import type { CheckChange } from '../../core/regrade.ts';
+import { count } from '../../core/render/figures.ts';
+import { formatPercent, formatScore, round } from '../../core/render/run-figures.ts';
+import type { Run } from '../../core/run.ts';
+import type { Usage } from '../../core/usage.ts';
+import { oneLine, table } from '../output.ts';
 
 export function formatCost(usd: number | null): string {
   return usd === null ? 'unknown' : `$${usd.toFixed(usd > 0 && usd < 1 ? 4 : 2)}`;

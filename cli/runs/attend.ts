@@ -1,8 +1,8 @@
-import type { Client } from '../api/client.ts';
-import type { Run } from '../core/run.ts';
-import { detachOnInterrupt } from './detach.ts';
-import { formatRun, formatRuns, formatSandbox } from './format-run.ts';
-import { exitCodes, note, print } from './output.ts';
+import type { Client } from '../../api/client.ts';
+import type { Run } from '../../core/run.ts';
+import { detachOnInterrupt } from '../detach.ts';
+import { exitCodes, note, print } from '../output.ts';
+import { formatRun, formatRuns, formatSandbox } from './format.ts';
 import { watch } from './watch.ts';
 
 /** Prints runs that were just submitted: at once with `detach`, and otherwise when they have ended. */

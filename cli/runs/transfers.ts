@@ -1,30 +1,30 @@
 import { getSystemErrorMap } from 'node:util';
-import { InputError, messageOf } from '../core/errors.ts';
-import { exitCodes, note, print, table } from './output.ts';
+import { InputError, messageOf } from '../../core/errors.ts';
+import { exitCodes, note, print, table } from '../output.ts';
 
 /** What became of one run of an export or an import. */
-export interface Move {
+export interface Transfer {
   id: string | null;
   path: string | null;
   outcome: 'exported' | 'imported' | 'present' | 'skipped' | 'failed';
   detail: string | null;
 }
 
-const wordFor = (outcome: Move['outcome']): string => (outcome === 'present' ? 'already there' : outcome);
+const wordFor = (outcome: Transfer['outcome']): string => (outcome === 'present' ? 'already there' : outcome);
 
 /** Takes runs one at a time, goes on after a failure, and sets the exit code by the worst. */
-export class Moves {
-  private readonly items: Move[] = [];
+export class Transfers {
+  private readonly items: Transfer[] = [];
 
-  async attempt(known: Partial<Move>, move: () => Promise<Partial<Move>>): Promise<void> {
-    const result = await move().catch((error): Partial<Move> => {
+  async attempt(known: Partial<Transfer>, transfer: () => Promise<Partial<Transfer>>): Promise<void> {
+    const result = await transfer().catch((error): Partial<Transfer> => {
       const { errno = 0, path } = error as NodeJS.ErrnoException;
       const [, fileProblem] = getSystemErrorMap().get(errno) ?? [];
       const code = error instanceof InputError || fileProblem ? exitCodes.badInput : exitCodes.infrastructure;
       process.exitCode = Math.max(Number(process.exitCode ?? 0), code);
       return { detail: fileProblem && path ? `${path}: ${fileProblem}` : messageOf(error) };
     });
-    const item: Move = { id: null, path: null, outcome: 'failed', detail: null, ...known, ...result };
+    const item: Transfer = { id: null, path: null, outcome: 'failed', detail: null, ...known, ...result };
     this.items.push(item);
     if (process.stderr.isTTY) note(`${item.id ?? item.path}: ${wordFor(item.outcome)}`);
   }

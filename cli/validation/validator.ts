@@ -1,15 +1,15 @@
-import type { Client } from '../api/client.ts';
-import { InputError, messageOf, UnavailableError } from '../core/errors.ts';
-import type { RunEvent } from '../core/events.ts';
-import type { Run } from '../core/run.ts';
-import type { Task } from '../core/tasks/task.ts';
-import { judgeTask, unjudged } from '../core/validation/judge-task.ts';
-import { nextProbes, specFor } from '../core/validation/probes.ts';
-import type { Validation } from '../core/validation/report.ts';
-import { isWhole, type Trial, trialOf } from '../core/validation/trial.ts';
-import { Follower } from './follow.ts';
-import { refuseOtherBackend } from './same-backend.ts';
-import { findTask } from './upload.ts';
+import type { Client } from '../../api/client.ts';
+import { InputError, messageOf, UnavailableError } from '../../core/errors.ts';
+import type { RunEvent } from '../../core/events.ts';
+import type { Run } from '../../core/run.ts';
+import type { Task } from '../../core/tasks/task.ts';
+import { judgeTask, unjudged } from '../../core/validation/judge-task.ts';
+import { nextProbes, specFor } from '../../core/validation/probes.ts';
+import type { Validation } from '../../core/validation/report.ts';
+import { isWhole, type Trial, trialOf } from '../../core/validation/trial.ts';
+import { Follower } from '../follow.ts';
+import { refuseOtherBackend } from '../same-backend.ts';
+import { findTask } from '../upload.ts';
 
 export interface ValidateOptions {
   /** How often the solution runs. */

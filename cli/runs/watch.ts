@@ -1,15 +1,15 @@
 import { createLogUpdate } from 'log-update';
-import type { Client } from '../api/client.ts';
-import { type ToolCall, toolCallsOf } from '../core/conversation.ts';
-import type { RunEvent } from '../core/events.ts';
-import { sessionIds } from '../core/harness/assignment.ts';
-import { describeEvent } from '../core/render/describe-event.ts';
-import type { Run } from '../core/run.ts';
-import { applyEvent, initialStatus, type RunStatus, stateOf } from '../core/run-status.ts';
-import { describeToolCall } from '../core/tools.ts';
-import { Follower } from './follow.ts';
-import { formatSpend } from './format-run.ts';
-import { oneLine } from './output.ts';
+import type { Client } from '../../api/client.ts';
+import { type ToolCall, toolCallsOf } from '../../core/conversation.ts';
+import type { RunEvent } from '../../core/events.ts';
+import { sessionIds } from '../../core/harness/assignment.ts';
+import { describeEvent } from '../../core/render/describe-event.ts';
+import type { Run } from '../../core/run.ts';
+import { applyEvent, initialStatus, type RunStatus, stateOf } from '../../core/run-status.ts';
+import { describeToolCall } from '../../core/tools.ts';
+import { Follower } from '../follow.ts';
+import { oneLine } from '../output.ts';
+import { formatSpend } from './format.ts';
 
 /** Worth a line of their own, which stays on the screen. */
 const noteworthy = new Set<RunEvent['type']>([

@@ -1,6 +1,6 @@
-import type { Experiment, ShownCell } from '../core/experiments/experiment.ts';
-import type { Preview } from '../core/experiments/preview.ts';
-import { runsPerTask } from '../core/experiments/rounds.ts';
+import type { Experiment, ShownCell } from '../../core/experiments/experiment.ts';
+import type { Preview } from '../../core/experiments/preview.ts';
+import { runsPerTask } from '../../core/experiments/rounds.ts';
 import {
   forecastRows,
   formatDuration,
@@ -11,9 +11,9 @@ import {
   formatState,
   formatTraining,
   secondsToCap,
-} from '../core/render/experiment-words.ts';
-import { dollars, percent, shortHash } from '../core/render/figures.ts';
-import { oneLine, safe, table } from './output.ts';
+} from '../../core/render/experiment-words.ts';
+import { dollars, percent, shortHash } from '../../core/render/figures.ts';
+import { oneLine, safe, table } from '../output.ts';
 
 const barWidth = 20;
 

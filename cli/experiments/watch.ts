@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createLogUpdate } from 'log-update';
-import type { Client } from '../api/client.ts';
-import type { Experiment } from '../core/experiments/experiment.ts';
-import type { Reading } from '../core/experiments/reading.ts';
-import { detachOnInterrupt } from './detach.ts';
-import { Follower } from './follow.ts';
-import { formatExperiment, progressLine } from './format-experiment.ts';
-import { exitCodes, note, oneLine, print } from './output.ts';
-import { printReport } from './print-report.ts';
-import type { ReportFlags } from './report-options.ts';
+import type { Client } from '../../api/client.ts';
+import type { Experiment } from '../../core/experiments/experiment.ts';
+import type { Reading } from '../../core/experiments/reading.ts';
+import { detachOnInterrupt } from '../detach.ts';
+import { Follower } from '../follow.ts';
+import { exitCodes, note, oneLine, print } from '../output.ts';
+import type { ReportFlags } from '../report/options.ts';
+import { printReport } from '../report/print-report.ts';
+import { formatExperiment, progressLine } from './format.ts';
 
 const pollMs = 500;
 

@@ -5,11 +5,11 @@ import {
   analysisOptionsSchema,
   type FailOn,
   failOnSchema,
-} from '../core/analysis/options.ts';
-import { InputError } from '../core/errors.ts';
-import { parseInput } from '../core/parse.ts';
-import { number } from './numbers.ts';
-import { output } from './output.ts';
+} from '../../core/analysis/options.ts';
+import { InputError } from '../../core/errors.ts';
+import { parseInput } from '../../core/parse.ts';
+import { number } from '../numbers.ts';
+import { output } from '../output.ts';
 
 const formats = ['terminal', 'markdown', 'csv', 'jsonl', 'json'] as const;
 

@@ -1,14 +1,14 @@
-import type { Client } from '../api/client.ts';
-import { InputError, messageOf } from '../core/errors.ts';
-import { quote } from '../core/parse.ts';
-import type { Run } from '../core/run.ts';
-import type { Prediction } from '../core/swe-bench/prediction.ts';
-import { type Resolution, resolutionOf } from '../core/swe-bench/resolution.ts';
-import type { Task } from '../core/tasks/task.ts';
-import { Follower } from './follow.ts';
-import { note, oneLine } from './output.ts';
-import { refuseOtherBackend } from './same-backend.ts';
-import { findTask } from './upload.ts';
+import type { Client } from '../../api/client.ts';
+import { InputError, messageOf } from '../../core/errors.ts';
+import { quote } from '../../core/parse.ts';
+import type { Run } from '../../core/run.ts';
+import type { Prediction } from '../../core/swe-bench/prediction.ts';
+import { type Resolution, resolutionOf } from '../../core/swe-bench/resolution.ts';
+import type { Task } from '../../core/tasks/task.ts';
+import { Follower } from '../follow.ts';
+import { note, oneLine } from '../output.ts';
+import { refuseOtherBackend } from '../same-backend.ts';
+import { findTask } from '../upload.ts';
 
 /** By name, which is the instance id. A task that is given twice counts once. */
 export async function findInstances(client: Client, foldersOrNames: string[]): Promise<Map<string, Task>> {

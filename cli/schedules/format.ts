@@ -1,7 +1,7 @@
-import { formatDelivery, formatNextFirings, scheduleFacts, timeIn } from '../core/render/schedule-words.ts';
-import type { Night } from '../core/schedules/night.ts';
-import type { Schedule } from '../core/schedules/schedule.ts';
-import { safe, table } from './output.ts';
+import { formatDelivery, formatNextFirings, scheduleFacts, timeIn } from '../../core/render/schedule-words.ts';
+import type { Night } from '../../core/schedules/night.ts';
+import type { Schedule } from '../../core/schedules/schedule.ts';
+import { safe, table } from '../output.ts';
 
 export function formatSchedules(schedules: readonly Schedule[]): string {
   if (schedules.length === 0) return 'No schedules yet. Make one with: proctor schedules set NAME FILE --cron CRON';

@@ -1,10 +1,10 @@
-import type { Report } from '../core/analysis/report.ts';
-import { limits } from '../core/limits.ts';
-import { updateBlock } from '../core/render/generated-block.ts';
-import { renderReport } from '../core/render/render-report.ts';
-import { exitCodes, note, print, safe } from './output.ts';
-import { readText } from './read-text.ts';
-import { writeText } from './write-text.ts';
+import type { Report } from '../../core/analysis/report.ts';
+import { limits } from '../../core/limits.ts';
+import { updateBlock } from '../../core/render/generated-block.ts';
+import { renderReport } from '../../core/render/render-report.ts';
+import { exitCodes, note, print, safe } from '../output.ts';
+import { readText } from '../read-text.ts';
+import { writeText } from '../write-text.ts';
 
 const outcomes = {
   current: 'is up to date',

@@ -1,7 +1,7 @@
 import { readFile, stat } from 'node:fs/promises';
-import { InputError, messageOf, TooLargeError } from '../core/errors.ts';
-import { formatBytes } from '../core/limits.ts';
-import { parseRows, type Row } from '../core/swe-bench/rows.ts';
+import { InputError, messageOf, TooLargeError } from '../../core/errors.ts';
+import { formatBytes } from '../../core/limits.ts';
+import { parseRows, type Row } from '../../core/swe-bench/rows.ts';
 
 /** Just under the longest text that Node can hold. */
 const largestBytes = 500 * 1024 * 1024;

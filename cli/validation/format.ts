@@ -1,7 +1,7 @@
-import { count } from '../core/render/figures.ts';
-import { formatPercent } from '../core/render/run-figures.ts';
-import type { Finding, Validation } from '../core/validation/report.ts';
-import { oneLine, table } from './output.ts';
+import { count } from '../../core/render/figures.ts';
+import { formatPercent } from '../../core/render/run-figures.ts';
+import type { Finding, Validation } from '../../core/validation/report.ts';
+import { oneLine, table } from '../output.ts';
 
 export function formatValidations(items: Validation[]): string {
   const tally = (['valid', 'invalid', 'unknown', 'refused'] as const).flatMap((verdict) => {

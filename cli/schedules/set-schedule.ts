@@ -1,14 +1,14 @@
-import type { Client } from '../api/client.ts';
-import { oneArmWarning } from '../core/analysis/words.ts';
-import { InputError, NotFoundError } from '../core/errors.ts';
-import type { ExperimentSpec } from '../core/experiments/spec.ts';
-import { parseInput } from '../core/parse.ts';
-import { scheduleNameSchema, scheduleRequestSchema } from '../core/schedules/schedule.ts';
-import { connect } from './connect.ts';
-import { type ExperimentFile, findTasks, readExperimentFile } from './experiment-file.ts';
-import { formatSchedule } from './format-schedule.ts';
-import { lendKeys } from './lend-keys.ts';
-import { note, print } from './output.ts';
+import type { Client } from '../../api/client.ts';
+import { oneArmWarning } from '../../core/analysis/words.ts';
+import { InputError, NotFoundError } from '../../core/errors.ts';
+import type { ExperimentSpec } from '../../core/experiments/spec.ts';
+import { parseInput } from '../../core/parse.ts';
+import { scheduleNameSchema, scheduleRequestSchema } from '../../core/schedules/schedule.ts';
+import { connect } from '../connect.ts';
+import { type ExperimentFile, findTasks, readExperimentFile } from '../experiments/experiment-file.ts';
+import { lendKeys } from '../lend-keys.ts';
+import { note, print } from '../output.ts';
+import { formatSchedule } from './format.ts';
 
 export interface ScheduleFlags {
   cron?: string;
