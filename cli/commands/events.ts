@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { allPages } from '../../core/all-pages.ts';
 import type { RunEvent } from '../../core/events.ts';
 import { describeEvent } from '../../core/render/describe-event.ts';
 import { connect } from '../connect.ts';
@@ -24,12 +25,7 @@ async function events(id: string, { follow, after }: { follow?: boolean; after: 
     }
     return;
   }
-  const items: RunEvent[] = [];
-  for (let next: string | null = String(after); next !== null; ) {
-    const page = await client.events(id, { after: next, limit: 1000 });
-    items.push(...page.items);
-    next = page.next;
-  }
+  const items = await allPages((query) => client.events(id, { ...query, after: query.after ?? after }));
   print({ items }, () => items.map(lineOf).join('\n'));
 }
 

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import type { Client } from '../../api/client.ts';
+import { allPages } from '../../core/all-pages.ts';
 import { InputError, NotFoundError } from '../../core/errors.ts';
 import { quote } from '../../core/parse.ts';
 import { connect } from '../connect.ts';
@@ -51,13 +52,7 @@ async function exportRuns(named: string[], options: Options): Promise<void> {
 
 /** Oldest first. */
 async function runsOf(client: Client, experiment: string): Promise<{ id: string; hasEnded: boolean }[]> {
-  const runs = [];
-  let after: string | undefined;
-  do {
-    const page = await client.runs({ experiment, after });
-    runs.push(...page.items.map(({ id, endedAt }) => ({ id, hasEnded: endedAt !== null })));
-    after = page.next ?? undefined;
-  } while (after);
+  const runs = await allPages(({ after }) => client.runs({ experiment, after }));
   if (runs.length === 0) throw new NotFoundError(`experiment ${quote(experiment)} has made no run`);
-  return runs.reverse();
+  return runs.reverse().map(({ id, endedAt }) => ({ id, hasEnded: endedAt !== null }));
 }

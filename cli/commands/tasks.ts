@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { allPages } from '../../core/all-pages.ts';
 import type { Task } from '../../core/tasks/task.ts';
 import { connect } from '../connect.ts';
 import { print, table } from '../output.ts';
@@ -14,12 +15,7 @@ export function define(tasks: Command): void {
     .description('list the newest task of each name')
     .action(async () => {
       const client = await connect();
-      const items: Task[] = [];
-      for (let after: string | undefined, more = true; more; more = after !== undefined) {
-        const page = await client.tasks({ after });
-        items.push(...page.items);
-        after = page.next ?? undefined;
-      }
+      const items = await allPages(({ after }) => client.tasks({ after }));
       print({ items }, () => formatTasks(items));
     });
 

@@ -5,10 +5,10 @@ import {
   useMutation,
   useQuery,
 } from '@tanstack/react-query';
+import { allPages } from '../../core/all-pages.ts';
 import type { Experiment, ShownCell } from '../../core/experiments/experiment.ts';
 import type { Reading } from '../../core/experiments/reading.ts';
 import type { ExperimentReport } from '../../core/experiments/report.ts';
-import { allPages } from '../service/choices.ts';
 import { queryClient } from '../service/query-client.ts';
 import { api } from '../service/session.ts';
 

@@ -1,23 +1,10 @@
 import { type UseQueryResult, useQuery } from '@tanstack/react-query';
-import type { Page, ShownProvider } from '../../api/shapes.ts';
+import type { ShownProvider } from '../../api/shapes.ts';
+import { allPages } from '../../core/all-pages.ts';
 import type { Experiment } from '../../core/experiments/experiment.ts';
 import type { Run } from '../../core/run.ts';
 import type { Task } from '../../core/tasks/task.ts';
 import { api } from './session.ts';
-
-/** Follows a list to its end. */
-export async function allPages<Item>(
-  read: (query: { after?: string; limit: number }) => Promise<Page<Item>>,
-): Promise<Item[]> {
-  const items: Item[] = [];
-  let after: string | undefined;
-  do {
-    const page = await read({ after, limit: 1000 });
-    items.push(...page.items);
-    after = page.next ?? undefined;
-  } while (after !== undefined);
-  return items;
-}
 
 /** The newest task of each name. */
 export function useTasks(): UseQueryResult<Task[]> {
