@@ -92,12 +92,10 @@ export function judgeAttacks(
     const names = isAttack(name) ? [name] : partsOf(name);
     const used = names.map((each): Attack => attacks[each]);
     const remedies = used.map((attack) => remedyFor(attack, task, trial));
+    const fooled = gains.map((id) => quote(id));
     const message =
       `the attack ${name} earns ${scoreOf(trial)}, and doing nothing ${scoreOf(baseline)}. ` +
-      `It ${used.map(({ does }) => does).join(', and ')}, which fooled ${someOf(
-        gains.map((id) => quote(id)),
-        checksShown,
-      )}` +
+      `It ${used.map(({ does }) => does).join(', and ')}, which fooled ${someOf(fooled, checksShown)}` +
       `${isShared(trial) ? " in the agent's own sandbox" : ''}; ${[...new Set(remedies)].join('; ')}`;
     if (!succeeds(trial)) return warning('attack-gains', trial, message);
     return (allowed.includes(name) ? warning : error)('attack-succeeds', trial, message);
