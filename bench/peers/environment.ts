@@ -5,7 +5,8 @@ import { runProgram } from '../programs.ts';
 
 export const versions = { harbor: '0.26.0', inspect: '0.3.298', openai: '3.76.1', restic: '0.18.1' };
 
-const tools = ['python=3.12', 'uv=0.12.21', 'docker-compose=5.5.1', `restic=${versions.restic}`];
+// The channel's later builds of Compose give their version as "dev", which Inspect refuses.
+const tools = ['python=3.12', 'uv=0.12.21', 'docker-compose=2.40.1', `restic=${versions.restic}`];
 const packages = { harbor: `harbor==${versions.harbor}`, inspect: `inspect-ai==${versions.inspect}` };
 
 export type Peer = keyof typeof packages;
