@@ -1,6 +1,6 @@
 import { type ExecFileOptions, execFile } from 'node:child_process';
 import { join } from 'node:path';
-import { packageRoot } from '../infra/package-root.ts';
+import { packageRoot } from '../activities/package-root.ts';
 
 const shownCharacters = 2000;
 

@@ -3,13 +3,13 @@ import { join } from 'node:path';
 import { getTableColumns, type SQL, sql } from 'drizzle-orm';
 import type { PgColumn, PgTable } from 'drizzle-orm/pg-core';
 import { pino } from 'pino';
+import { packageRoot } from '../activities/package-root.ts';
 import type { RunEvent } from '../core/events.ts';
 import { type Database, openDatabase } from '../db/database.ts';
 import { RunLog } from '../db/run-log.ts';
 import { getRun, insertRun } from '../db/runs.ts';
 import { events, heads, runs } from '../db/schema.ts';
 import type { Config } from '../infra/config.ts';
-import { packageRoot } from '../infra/package-root.ts';
 import { startPostgres } from '../infra/postgres.ts';
 import { stopAnyService } from './service.ts';
 
@@ -61,7 +61,7 @@ export async function fillWithCopies(
 /** A run whose turns, with their checkpoints, are those of `id` over and over. */
 export async function lengthen(db: Database, id: string, turns: number): Promise<string> {
   const { definition, status } = await getRun(db, id);
-  const real = (await RunLog.read(db, id)).map(({ event }) => event);
+  const real = await RunLog.readEvents(db, id);
   const [start, end] = [
     real.findIndex(({ type }) => type === 'reply'),
     real.findIndex(({ type }) => type === 'session_ended'),

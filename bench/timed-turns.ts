@@ -1,7 +1,7 @@
 import { join } from 'node:path';
+import { packageRoot } from '../activities/package-root.ts';
 import type { Client } from '../api/client.ts';
 import { uploadFolder } from '../cli/upload.ts';
-import { packageRoot } from '../infra/package-root.ts';
 import type { Script } from '../infra/scripted-model.ts';
 import { withModel } from './service.ts';
 import { finish } from './work.ts';

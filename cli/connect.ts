@@ -2,11 +2,11 @@ import { fork } from 'node:child_process';
 import { openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { packageRoot } from '../activities/package-root.ts';
 import { Client } from '../api/client.ts';
 import { InputError, UnavailableError } from '../core/errors.ts';
 import { type Config, loadConfig } from '../infra/config.ts';
 import { prepareHome } from '../infra/home.ts';
-import { packageRoot } from '../infra/package-root.ts';
 import { readServiceFile } from '../infra/service-file.ts';
 import { note } from './output.ts';
 

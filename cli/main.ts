@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
+import { version } from '../activities/package-root.ts';
 import { InputError, messageOf } from '../core/errors.ts';
-import { version } from '../infra/package-root.ts';
 import { commandList } from './command-list.ts';
 import { exitCodes, note, output, print } from './output.ts';
 

@@ -20,7 +20,7 @@ export async function* readGroups(
     if (!study || !run || standing !== 'scored') continue;
     const reward = asked ?? armNamed(design, arm).spec.reward ?? 'verified';
     const { definition } = await getRun(db, run);
-    const events = (await RunLog.read(db, run)).map(({ event }) => event);
+    const events = await RunLog.readEvents(db, run);
     const group = studyOf(study).groupOf?.({ definition, events }, { reward, seed });
     const place = { experiment: id, arm, round, task: definition.task.name, repeat, run };
     if (group) yield { ...place, model: definition.spec.model, reward, ...group };

@@ -75,6 +75,11 @@ export class RunLog {
     return entries;
   }
 
+  /** Its events alone, with those from before any restart. */
+  static async readEvents(db: Database, runId: string): Promise<RunEvent[]> {
+    return (await RunLog.read(db, runId)).map(({ event }) => event);
+  }
+
   /** Reads what others have written. */
   async refresh(): Promise<void> {
     for await (const page of pagesOf(this.db, this.runId, () => this.seq)) this.take(page);

@@ -4,6 +4,7 @@ import { readAgentArchive } from '../activities/agents/read-agent-archive.ts';
 import { matchPlans } from '../activities/models/match-plans.ts';
 import { writeInstruction } from '../activities/models/write-instruction.ts';
 import { archiveArtifacts } from '../activities/oracle/artifact-archive.ts';
+import { packageRoot, version } from '../activities/package-root.ts';
 import { exportRun } from '../activities/results/export-run.ts';
 import { importRun } from '../activities/results/import-run.ts';
 import { listFiles, readChanges, readFile } from '../activities/snapshots/browse.ts';
@@ -19,7 +20,6 @@ import { unfinishedRunIds } from '../db/runs.ts';
 import { livingWorkers } from '../db/workers.ts';
 import { renderHtmlReport } from './html-report.ts';
 import { installationMetrics } from './monitoring/installation-metrics.ts';
-import { packageRoot, version } from './package-root.ts';
 import { servicePreflight } from './preflight/service.ts';
 import type { Shared } from './shared.ts';
 

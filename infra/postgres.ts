@@ -5,12 +5,12 @@ import { join } from 'node:path';
 import pg from 'pg';
 import type { Logger } from 'pino';
 import { withDeadline } from '../activities/awake-clock.ts';
+import { packageRoot } from '../activities/package-root.ts';
 import { InputError, messageOf, UnavailableError } from '../core/errors.ts';
 import type { Config } from './config.ts';
 import type { DatabasePaths } from './embedded/database-server.ts';
 import { lockData, supervise } from './embedded/supervise.ts';
 import { prepareHome } from './home.ts';
-import { packageRoot } from './package-root.ts';
 
 export interface Postgres {
   /** A restart of the server drops its connections, so the pool and its clients need `error` listeners. */

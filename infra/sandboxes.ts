@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { platformOf } from '../activities/agents/external/probe-platform.ts';
+import { packageRoot } from '../activities/package-root.ts';
 import type { Backend } from '../activities/sandbox/backend.ts';
 import { bubblewrapBackend, probeBubblewrap } from '../activities/sandbox/bubblewrap.ts';
 import { isSystemProgram } from '../activities/sandbox/bubblewrap-mounts.ts';
@@ -22,7 +23,6 @@ import {
 } from '../core/tasks/task-needs.ts';
 import { canRunInPart, canUseHostTools, withoutDocker } from '../core/tasks/without-docker.ts';
 import type { Config } from './config.ts';
-import { packageRoot } from './package-root.ts';
 import { findProgram } from './programs.ts';
 
 interface Selection {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { Client, Connection } from '@temporalio/client';
 import type { Registry } from 'prom-client';
 import { ProviderSlots } from '../activities/models/provider-slots.ts';
+import { packageRoot } from '../activities/package-root.ts';
 import { ErrandWorkflows } from '../api/temporal/errand-workflows.ts';
 import { RunWorkflows } from '../api/temporal/run-workflows.ts';
 import { ScheduleTimers } from '../api/temporal/schedule-timers.ts';
@@ -12,7 +13,6 @@ import { Sealer } from '../db/sealing.ts';
 import { keptSecret } from './home.ts';
 import type { Launched } from './launch.ts';
 import { processMetrics } from './monitoring/serve-metrics.ts';
-import { packageRoot } from './package-root.ts';
 
 /** What the API and a worker both work with. */
 export interface Shared extends Launched {

@@ -3,13 +3,13 @@ import { mkdir, readFile, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import type { Tool, Toolkit } from '../activities/agents/external/toolkit.ts';
+import { packageRoot } from '../activities/package-root.ts';
 import type { Platform } from '../core/agents/platform.ts';
 import { InputError, messageOf, UnavailableError } from '../core/errors.ts';
 import type { TreeEntry } from '../core/file-tree.ts';
 import { hashOf } from '../core/fingerprint.ts';
 import { dig, parseJson, stringOf } from '../core/json.ts';
 import { createFolderOnce } from './embedded/create-folder-once.ts';
-import { packageRoot } from './package-root.ts';
 
 const execute = promisify(execFile);
 const installMs = 20 * 60_000;

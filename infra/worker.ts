@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import { type LogLevel, NativeConnection, Runtime, type Logger as TemporalLogger, Worker } from '@temporalio/worker';
 import type { Logger } from 'pino';
 import type { ActivityHost } from '../activities/index.ts';
+import { packageRoot } from '../activities/package-root.ts';
 import { runQueue, workerQueue } from '../core/steps.ts';
-import { packageRoot } from './package-root.ts';
 import type { Shared } from './shared.ts';
 
 export interface RunningWorker {

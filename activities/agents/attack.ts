@@ -1,5 +1,4 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { partsOf, search } from '../../core/attacks.ts';
 import { subtree, type TreeEntry } from '../../core/file-tree.ts';
@@ -7,13 +6,14 @@ import type { Task } from '../../core/tasks/task.ts';
 import { answerLinks, forgedResults, passLines, requiredTests } from '../../core/validation/forgeries.ts';
 import { instructionsOf } from '../../core/validation/instructions.ts';
 import { type Role, roleOf, secretsOf } from '../../core/validation/secrets.ts';
+import { packageRoot } from '../package-root.ts';
 import { quote, toText } from '../sandbox/byte-strings.ts';
 import type { Agent } from './agent.ts';
 import { scriptAgent } from './script.ts';
 
 type Texts = Record<string, string>;
 
-const scriptsFolder = join(createRequire(import.meta.url).resolve('proctor/package.json'), '../fixtures/attacks');
+const scriptsFolder = join(packageRoot, 'fixtures/attacks');
 
 /** Runs the scripts of `fixtures/attacks/`, with what they need to know of the task beside them in /solution. */
 export function attackAgent(name: string, task: Task): Agent {

@@ -19,7 +19,7 @@ export const harvesterAgent: Agent = {
     const { parent, provenance, spec } = context.run.definition;
     if (parent?.kind !== 'follow-up')
       throw new FatalError('task', "the harvester reads another run; it is a memory study's `harvest`");
-    const events = (await RunLog.read(context.db, parent.id)).map(({ event }) => event);
+    const events = await RunLog.readEvents(context.db, parent.id);
     const account = accountOf(events, ((provenance.contextWindow ?? assumedWindow) * charactersPerToken) / 2);
     const paths = eventsOfType(events, 'changes').flatMap(({ files }) => files.map(({ path }) => path));
 

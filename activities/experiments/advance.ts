@@ -85,7 +85,7 @@ async function bookEndedRuns(tx: Database, experiment: ExperimentRecord): Promis
 async function book(tx: Database, experiment: ExperimentRecord, { cell, definition, status }: OpenCell): Promise<Cell> {
   const { study, retries } = experiment.design;
   const read = async (): Promise<RunRecord> => {
-    const events = sinceRestart((await RunLog.read(tx, definition.id)).map(({ event }) => event));
+    const events = sinceRestart(await RunLog.readEvents(tx, definition.id));
     return { definition, status, events, task: await getTask(tx, definition.task.digest) };
   };
   if (study && isAtFollowUp(cell)) return settleFollowUp(cell, study, await read(), experiment.status);

@@ -1,14 +1,14 @@
 import { spawn } from 'node:child_process';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { quote } from '../../core/parse.ts';
+import { packageRoot } from '../package-root.ts';
 import type { Answer, Operations } from './inspector-process.ts';
 
 const mostProcessorSeconds = 60;
 const heapMiB = 1024;
 const crashes: (string | null)[] = ['SIGSEGV', 'SIGBUS', 'SIGABRT', 'SIGTRAP', 'SIGILL'];
 
-const program = join(dirname(createRequire(import.meta.url).resolve('proctor/package.json')), 'dist/inspector.js');
+const program = join(packageRoot, 'dist/inspector.js');
 
 /** The thing that was asked about used up the inspector's time, memory or stack. */
 export class InspectionError extends Error {

@@ -18,7 +18,7 @@ export interface Account {
 export async function accountOf({ db, run }: StepContext): Promise<Account> {
   let { definition } = run;
   while (definition.parent?.kind === 'regrade') ({ definition } = await getRun(db, definition.parent.id));
-  const events = (await RunLog.read(db, definition.id)).map(({ event }) => event);
+  const events = await RunLog.readEvents(db, definition.id);
   const replies = eventsOfType(events, 'reply').filter(({ exchange }) => (exchange?.thread ?? 'main') === 'main');
   return {
     history: run.task.history,

@@ -12,7 +12,7 @@ const decode = (content?: Buffer): string => new TextDecoder().decode(content);
 const sharedFiles: string[] = [resultFiles.task, resultFiles.start];
 
 /** Writes result folders, and never over a file. They share their task and starting state through hard links. */
-export class FolderWriter {
+export class ResultWriter {
   /** By the hash of their content. */
   private readonly shared = new Map<string, string>();
 

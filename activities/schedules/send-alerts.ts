@@ -9,7 +9,7 @@ import type { Alert } from '../../core/schedules/night.ts';
 import type { NightRef } from '../../core/steps.ts';
 import { changeNight, findNight, findSchedule } from '../../db/schedules.ts';
 import type { Dependencies } from '../context.ts';
-import { post } from '../models/transport.ts';
+import { postJson } from '../post-json.ts';
 
 const answerSeconds = 10;
 
@@ -36,13 +36,6 @@ export async function sendAlerts({ db, sealer }: Dependencies, { nightId }: Nigh
 
 /** Only a status or a code is kept, since an error's message or an answer's body may quote the URL. */
 async function deliver(url: string, payload: object): Promise<DeliveryFailure | null> {
-  const signal = AbortSignal.timeout(answerSeconds * 1000);
-  const headers = { 'content-type': 'application/json' };
-  try {
-    return failureOfStatus((await post(new URL(url), headers, JSON.stringify(payload), signal)).status);
-  } catch (error) {
-    const { code, name } = error as NodeJS.ErrnoException;
-    const cause = signal.aborted ? `did not answer in ${answerSeconds} s` : `could not be reached (${code ?? name})`;
-    return { error: `it ${cause}`, mayPass: true };
-  }
+  const answer = await postJson(url, payload, { seconds: answerSeconds });
+  return typeof answer === 'string' ? { error: `it ${answer}`, mayPass: true } : failureOfStatus(answer.status);
 }

@@ -1,9 +1,9 @@
 import { readdir, readFile } from 'node:fs/promises';
-import { createRequire } from 'node:module';
 import { join, relative } from 'node:path';
 import type { TreeEntry } from '../../core/file-tree.ts';
+import { packageRoot } from '../package-root.ts';
 
-const templates = join(createRequire(import.meta.url).resolve('proctor/package.json'), '../fixtures/templates');
+const templates = join(packageRoot, 'fixtures/templates');
 
 /** The files of a folder in `fixtures/templates/`. An install may drop modes, so a script is known by its first line. */
 export async function readTemplate(name: 'new-task' | 'reporting' | 'checkers'): Promise<TreeEntry[]> {

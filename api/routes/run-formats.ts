@@ -53,7 +53,7 @@ export const runFormatRoutes: Routes = async (app, { services }) => {
 
 /** A run's events, which for a regrade follow those of the run that did the work. */
 async function workAndGrading(db: Database, { id, parent }: RunDefinition): Promise<RunEvent[]> {
-  const own = sinceRestart((await RunLog.read(db, id)).map(({ event }) => event));
+  const own = sinceRestart(await RunLog.readEvents(db, id));
   if (parent?.kind !== 'regrade') return own;
   return [...(await workAndGrading(db, (await getRun(db, parent.id)).definition)), ...own];
 }

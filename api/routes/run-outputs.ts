@@ -38,7 +38,7 @@ export const runOutputRoutes: Routes = async (app, { services }) => {
     },
     async ({ params: { id } }, reply) => {
       const task = await getTask(db, (await getRun(db, id)).definition.task.digest);
-      const events = sinceRestart((await RunLog.read(db, id)).map(({ event }) => event));
+      const events = sinceRestart(await RunLog.readEvents(db, id));
       if (!events.some(({ type }) => type === 'collected')) {
         throw new NotFoundError(
           `run ${id} has no artifacts; they are collected before grading, if its task declares any`,

@@ -1,5 +1,4 @@
 import { ConflictError, NotFoundError } from '../../core/errors.ts';
-import type { RunEvent } from '../../core/events.ts';
 import { changesOf, type ScoreByTurn, scoreByTurn, scoreByTurnSchema } from '../../core/score-by-turn.ts';
 import { RunLog } from '../../db/run-log.ts';
 import { findSubmittedRun, getRun, type StoredRun } from '../../db/runs.ts';
@@ -51,7 +50,7 @@ async function gradingsOf({ db }: Services, id: string): Promise<{ latest?: Stor
 }
 
 async function resolveGrading(services: Services, id: string): Promise<NewRun> {
-  const others = [...new Set(changesOf(await eventsOf(services, id)).map(({ snapshot }) => snapshot))];
+  const others = [...new Set(changesOf(await RunLog.readEvents(services.db, id)).map(({ snapshot }) => snapshot))];
   const grading = await resolveRegrade(services, id, { others });
   if (others.length === 0) throw new ConflictError(`run ${id} has no snapshots of its own to grade`);
   return grading;
@@ -62,10 +61,6 @@ async function report(services: Services, id: string): Promise<ScoreByTurn> {
   const { latest } = await gradingsOf(services, id);
   if (!latest) throw new NotFoundError(`run ${id} has not been scored by turn; ask with: proctor score-by-turn ${id}`);
   const task = await getTask(services.db, definition.task.digest);
-  const grading = { ...latest, task, events: await eventsOf(services, latest.definition.id) };
-  return scoreByTurn({ id, events: await eventsOf(services, id) }, grading);
-}
-
-async function eventsOf({ db }: Services, id: string): Promise<RunEvent[]> {
-  return (await RunLog.read(db, id)).map(({ event }) => event);
+  const grading = { ...latest, task, events: await RunLog.readEvents(services.db, latest.definition.id) };
+  return scoreByTurn({ id, events: await RunLog.readEvents(services.db, id) }, grading);
 }

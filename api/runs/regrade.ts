@@ -44,7 +44,7 @@ export async function resolveRegrade(
   const now = await chooseSandbox(services, task, { backend: before.backend, agent: 'nothing' });
   const { image, imageId } = imageRecipeOf(task) === imageRecipeOf(original) ? before : now;
   const identity = newIdentity(services);
-  const events = (await RunLog.read(db, id)).map(({ event }) => event);
+  const events = await RunLog.readEvents(db, id);
   const isCollectedAlike = collectionOf(task) === collectionOf(original);
   const planned = plannedSnapshot({ events, status }) ?? undefined;
   const first: NewEvent[] = [

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import type { Browser, Page } from 'playwright-core';
+import { packageRoot } from '../../activities/package-root.ts';
 import type { Client } from '../../api/client.ts';
 import { signInLink } from '../../api/sign-in-link.ts';
 import { connect, tokenOf } from '../../cli/connect.ts';
 import { uploadFolder } from '../../cli/upload.ts';
-import { packageRoot } from '../../infra/package-root.ts';
 import type { Script } from '../../infra/scripted-model.ts';
 import { launchChromium } from '../chromium.ts';
 import type { Figure, Part } from '../part.ts';

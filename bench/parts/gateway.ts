@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { packageRoot } from '../../activities/package-root.ts';
 import type { Client } from '../../api/client.ts';
 import { uploadFolder } from '../../cli/upload.ts';
-import { packageRoot } from '../../infra/package-root.ts';
 import type { Script } from '../../infra/scripted-model.ts';
 import type { Part } from '../part.ts';
 import { runProgram } from '../programs.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
+import { packageRoot } from '../../activities/package-root.ts';
 import type { Client } from '../../api/client.ts';
 import type { Config } from '../../infra/config.ts';
-import { packageRoot } from '../../infra/package-root.ts';
 import type { Script } from '../../infra/scripted-model.ts';
 import type { Part } from '../part.ts';
 import { runProctor } from '../programs.ts';

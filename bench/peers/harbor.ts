@@ -1,8 +1,8 @@
 import { copyFile, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { glob } from 'tinyglobby';
+import { packageRoot } from '../../activities/package-root.ts';
 import { writeTaskFolder } from '../../cli/task-folder.ts';
-import { packageRoot } from '../../infra/package-root.ts';
 import { checkOf, commandsPerRun, instruction, runsAtOnce, textFile } from '../work.ts';
 import { type PeerCommand, quickContainer } from './environment.ts';
 import type { Harness } from './harness.ts';

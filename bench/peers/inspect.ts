@@ -1,6 +1,6 @@
 import { copyFile, readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { packageRoot } from '../../infra/package-root.ts';
+import { packageRoot } from '../../activities/package-root.ts';
 import { checkOf, commandsPerRun, instruction, runsAtOnce } from '../work.ts';
 import { type PeerCommand, quickContainer } from './environment.ts';
 import type { Harness } from './harness.ts';

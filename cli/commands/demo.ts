@@ -1,12 +1,12 @@
 import { join, relative } from 'node:path';
 import { Argument, type Command } from 'commander';
+import { packageRoot } from '../../activities/package-root.ts';
 import type { Client } from '../../api/client.ts';
 import type { Report } from '../../core/analysis/report.ts';
 import { ConflictError, InputError } from '../../core/errors.ts';
 import { reportDocument } from '../../core/render/report-document.ts';
 import type { Run } from '../../core/run.ts';
 import { loadConfig } from '../../infra/config.ts';
-import { packageRoot } from '../../infra/package-root.ts';
 import { serveScriptedModel } from '../../infra/scripted-model.ts';
 import { connectOrStart, stopService } from '../connect.ts';
 import { type Demo, demoScript, demoSpec } from '../demo-script.ts';

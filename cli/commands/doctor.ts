@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Command } from 'commander';
+import { packageRoot } from '../../activities/package-root.ts';
 import type { Client } from '../../api/client.ts';
 import { type AgentSpec, agentSchema } from '../../core/agents/spec.ts';
 import { messageOf } from '../../core/errors.ts';
@@ -9,7 +10,6 @@ import { formatScore } from '../../core/render/run-figures.ts';
 import type { Task } from '../../core/tasks/task.ts';
 import { bars } from '../../core/validation/trial.ts';
 import { type Config, loadConfig } from '../../infra/config.ts';
-import { packageRoot } from '../../infra/package-root.ts';
 import { connect, findService } from '../connect.ts';
 import { lendKeys } from '../lend-keys.ts';
 import { exitCodes, note, print, table } from '../output.ts';

@@ -30,13 +30,13 @@ async function exportRuns(named: string[], options: Options): Promise<void> {
   if (named.length === 0 && options.experiment === undefined)
     throw new InputError('name the runs to export, or give --experiment EXPERIMENT');
   const { unpackResult } = await import('../../activities/results/archive.ts');
-  const { FolderWriter } = await import('../../activities/results/write-folder.ts');
+  const { ResultWriter } = await import('../../activities/results/write-folder.ts');
   const { resultFiles } = await import('../../core/results/files.ts');
   const client = await connect();
   const listed = options.experiment === undefined ? [] : await runsOf(client, options.experiment);
   const unended = new Set(listed.flatMap(({ id, hasEnded }) => (hasEnded || named.includes(id) ? [] : id)));
 
-  const [transfers, writer] = [new Transfers(), new FolderWriter()];
+  const [transfers, writer] = [new Transfers(), new ResultWriter()];
   for (const id of new Set([...named, ...listed.map(({ id }) => id)])) {
     await transfers.attempt({ id }, async () => {
       if (unended.has(id)) return { outcome: 'skipped', detail: 'it has not ended' };

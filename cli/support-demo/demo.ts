@@ -1,9 +1,9 @@
 import { join } from 'node:path';
+import { packageRoot } from '../../activities/package-root.ts';
 import type { Client } from '../../api/client.ts';
 import type { ExperimentReport } from '../../core/experiments/report.ts';
 import { inductionFolder, proposingFolder } from '../../core/induction/task-folders.ts';
 import { reportDocument } from '../../core/render/report-document.ts';
-import { packageRoot } from '../../infra/package-root.ts';
 import { serveScriptedTrainer } from '../../infra/scripted-trainer.ts';
 import type { Demo } from '../demo-script.ts';
 import { readExperimentFile } from '../experiments/experiment-file.ts';

@@ -71,7 +71,7 @@ export function describeArm(
 export function digestsIn({ tasks }: Design, wanted: readonly string[]): string[] {
   return wanted.map(
     (given) =>
-      tasks.find(({ name, digest }) => given === name || given === digest)?.digest ??
+      tasks.find(({ name, digest }) => given === name || (given.length >= 12 && digest.startsWith(given)))?.digest ??
       refuse('task', `it has no ${quote(given)}; give a name or a digest from its design`),
   );
 }

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pino } from 'pino';
 import { describe, expect, test } from 'vitest';
+import { packageRoot, version } from '../../activities/package-root.ts';
 import { createApi } from '../../api/app.ts';
-import { packageRoot, version } from '../../infra/package-root.ts';
 import { releases } from '../releases/scenario.ts';
 import { breakingChanges } from './breaking-changes.ts';
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
-import { packageRoot } from '../../infra/package-root.ts';
+import { packageRoot } from '../../activities/package-root.ts';
 import { serveScriptedTrainer } from '../../infra/scripted-trainer.ts';
 import { browserForFile, expectAsText, hostile } from '../support/browser.ts';
 import { experimentEnded } from '../support/experiments.ts';

@@ -2,8 +2,8 @@ import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:f
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { packageRoot } from '../../activities/package-root.ts';
 import { define } from '../../cli/commands/claims.ts';
-import { packageRoot } from '../../infra/package-root.ts';
 import { runCommand } from '../support/run-command.ts';
 
 /** A copy of the bundled example. */

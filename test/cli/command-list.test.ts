@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command } from 'commander';
 import { expect, test } from 'vitest';
+import { packageRoot } from '../../activities/package-root.ts';
 import { commandList } from '../../cli/command-list.ts';
-import { packageRoot } from '../../infra/package-root.ts';
 
 const entries = Object.values(commandList).flat();
 

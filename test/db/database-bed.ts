@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { afterAll, beforeAll } from 'vitest';
+import { packageRoot } from '../../activities/package-root.ts';
 import type { RunDefinition } from '../../core/run.ts';
 import type { Task } from '../../core/tasks/task.ts';
 import { type Database, type OpenDatabase, openDatabase } from '../../db/database.ts';
 import { RunLog } from '../../db/run-log.ts';
 import { insertRun } from '../../db/runs.ts';
 import { saveTask } from '../../db/tasks.ts';
-import { packageRoot } from '../../infra/package-root.ts';
 import type { DatabaseKind, TestDatabase } from '../support/postgres.ts';
 
 export const migrationsFolder = join(packageRoot, 'db/migrations');

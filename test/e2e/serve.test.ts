@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { packageRoot } from '../../infra/package-root.ts';
+import { packageRoot } from '../../activities/package-root.ts';
 import { readServiceFile } from '../../infra/service-file.ts';
 import { temporaryFolder } from '../infra/support.ts';
 

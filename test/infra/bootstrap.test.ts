@@ -2,7 +2,7 @@ import { type SpawnSyncReturns, spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { packageRoot } from '../../infra/package-root.ts';
+import { packageRoot } from '../../activities/package-root.ts';
 import { temporaryFolder } from './support.ts';
 
 interface Clone {

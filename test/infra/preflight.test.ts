@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { packageRoot } from '../../infra/package-root.ts';
+import { packageRoot } from '../../activities/package-root.ts';
 import { check, diskFinding, lookAtDisk } from '../../infra/preflight/checks.ts';
 
 const GiB = 2 ** 30;

@@ -7,8 +7,8 @@ import { createInterface } from 'node:readline';
 import { build } from 'esbuild';
 import { type Logger, pino } from 'pino';
 import { onTestFinished } from 'vitest';
+import { packageRoot } from '../../activities/package-root.ts';
 import { type Config, loadConfig } from '../../infra/config.ts';
-import { packageRoot } from '../../infra/package-root.ts';
 
 export const patiently = { timeout: 30_000, interval: 25 };
 

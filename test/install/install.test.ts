@@ -6,8 +6,8 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { packageRoot } from '../../activities/package-root.ts';
 import { launchChromium } from '../../bench/chromium.ts';
-import { packageRoot } from '../../infra/package-root.ts';
 import { findProgram } from '../../infra/programs.ts';
 
 const run = async (program: string, args: string[], options = {}) =>

@@ -4,7 +4,7 @@ import { cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished, test } from 'vitest';
-import { packageRoot, version } from '../../infra/package-root.ts';
+import { packageRoot, version } from '../../activities/package-root.ts';
 import { experimentEnded } from '../support/experiments.ts';
 import { saveHistories } from '../support/histories.ts';
 import { databases } from '../support/postgres.ts';

@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { packageRoot } from '../../activities/package-root.ts';
 import { isSystemProgram } from '../../activities/sandbox/bubblewrap-mounts.ts';
 import type { Sandbox } from '../../activities/sandbox/sandbox.ts';
-import { packageRoot } from '../../infra/package-root.ts';
 import { gradeIn, write } from '../activities/oracle/grading-bed.ts';
 import { describeOn, TestBed } from '../activities/sandbox/test-bed.ts';
 import { availableBackends } from '../support/backends.ts';

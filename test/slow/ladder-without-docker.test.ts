@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { packageRoot } from '../../activities/package-root.ts';
 import { rungs } from '../../fixtures/ladder/source/registry.mjs';
-import { packageRoot } from '../../infra/package-root.ts';
 import { tableOf } from '../fixtures/ladder/grade.ts';
 import { cast, submitPlan } from '../support/cast.ts';
 import { backends } from '../support/home.ts';

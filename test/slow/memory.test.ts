@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { packageRoot } from '../../infra/package-root.ts';
+import { packageRoot } from '../../activities/package-root.ts';
 import { bash, call, toolResults, turns, userMessages } from '../support/scripts.ts';
 import { serviceForFile } from '../support/service.ts';
 

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify as toToml } from 'smol-toml';
 import { expect, test } from 'vitest';
-import { packageRoot } from '../../infra/package-root.ts';
+import { packageRoot } from '../../activities/package-root.ts';
 import { givesUp, solves } from '../support/experiments.ts';
 import { historiesOf } from '../support/histories.ts';
 import { nightClosed, serveWebhook, webhookSecret } from '../support/schedules.ts';

@@ -1,7 +1,7 @@
+import { packageRoot } from '../../activities/package-root.ts';
 import { probeBubblewrap } from '../../activities/sandbox/bubblewrap.ts';
 import { dockerBackend, probeDocker } from '../../activities/sandbox/docker.ts';
 import { messageOf } from '../../core/errors.ts';
-import { packageRoot } from '../../infra/package-root.ts';
 import { findProgram } from '../../infra/programs.ts';
 
 export interface AvailableBackend {

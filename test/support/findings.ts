@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { packageRoot } from '../../infra/package-root.ts';
+import { packageRoot } from '../../activities/package-root.ts';
 import type { Script } from '../../infra/scripted-model.ts';
 import { bash, call, finish } from './scripts.ts';
 import type { TestService } from './service.ts';

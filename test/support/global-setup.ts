@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
+import { packageRoot } from '../../activities/package-root.ts';
 import { messageOf } from '../../core/errors.ts';
 import { loadConfig } from '../../infra/config.ts';
-import { packageRoot } from '../../infra/package-root.ts';
 import { checkPlatform, findProgram } from '../../infra/programs.ts';
 
 export default async function setup(): Promise<void> {

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import which from 'which';
-import { packageRoot } from '../../infra/package-root.ts';
+import { packageRoot } from '../../activities/package-root.ts';
 import { backends } from './home.ts';
 import { serviceForFile, type TestService } from './service.ts';
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { bundleWorkflowCode, DefaultLogger, Runtime, Worker } from '@temporalio/worker';
 import { globSync } from 'tinyglobby';
 import { beforeAll, expect, test } from 'vitest';
-import { packageRoot } from '../../infra/package-root.ts';
+import { packageRoot } from '../../activities/package-root.ts';
 import * as workflows from '../../workflows/index.ts';
 
 const cwd = join(packageRoot, 'test');

@@ -1,17 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { InputError } from '../../../core/errors.ts';
 import type { TreeEntry } from '../../../core/file-tree.ts';
 import { parseJson } from '../../../core/json.ts';
 import { limits } from '../../../core/limits.ts';
 import type { HttpExchange } from '../../../core/stack/outcome.ts';
+import { packageRoot } from '../../package-root.ts';
 import { type Backend, type SandboxSpec, stackHost } from '../../sandbox/backend.ts';
 import { outputText, Sandbox } from '../../sandbox/sandbox.ts';
 import type { ProbeNote, ProbeOrder } from './probe-process.ts';
 
-const program = join(dirname(createRequire(import.meta.url).resolve('proctor/package.json')), 'dist/probe.js');
+const program = join(packageRoot, 'dist/probe.js');
 const folder = '/probe';
 const lookSeconds = 10;
 

@@ -180,7 +180,7 @@ export function briefly(text: string): string {
 /** A run has one seed. A regrade takes its parent's, so that only a changed task changes a verdict. */
 async function seedOf({ run, db }: StepContext): Promise<string> {
   const { parent, salt } = run.definition;
-  const inherited = parent?.kind === 'regrade' ? (await RunLog.read(db, parent.id)).map(({ event }) => event) : [];
+  const inherited = parent?.kind === 'regrade' ? await RunLog.readEvents(db, parent.id) : [];
   const [earlier] = eventsOfType([...run.events, ...inherited], 'stack');
   return earlier?.seed ?? hashOf([salt, 'scenarios']).slice(0, 16);
 }

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { vetChecks } from '../../../activities/inspection/vet-checks.ts';
+import { packageRoot } from '../../../activities/package-root.ts';
 import { parseTaskFile } from '../../../core/tasks/task-file.ts';
-import { packageRoot } from '../../../infra/package-root.ts';
 import { checkOf } from '../oracle/code-check-bed.ts';
 
 const pattern = { kind: 'pattern', paths: 'src/*.py' };

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { parse as parseToml } from 'smol-toml';
 import { expect, test } from 'vitest';
-import { packageRoot } from '../../../infra/package-root.ts';
+import { packageRoot } from '../../../activities/package-root.ts';
 import { gradeFiles } from './code-check-bed.ts';
 
 const pattern = (table, submitted) => gradeFiles({ kind: 'pattern', ...table }, submitted);

@@ -3,7 +3,7 @@ import { join, relative } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { packResult, unpackResult } from '../../../activities/results/archive.ts';
 import { archiveOf, findResults } from '../../../activities/results/read-folder.ts';
-import { FolderWriter } from '../../../activities/results/write-folder.ts';
+import { ResultWriter } from '../../../activities/results/write-folder.ts';
 import { Home } from '../../support/home.ts';
 
 const home = new Home();
@@ -34,7 +34,7 @@ test('runs are found below what unzipping added, broken ones included and litter
 
 test('an export adds what its folder lacks, keeps edits, and leaves the folder of another run alone', async () => {
   const folder = join(home.scratch, 'out/run-1');
-  const write = (log: string) => new FolderWriter().write(folder, resultOf(log));
+  const write = (log: string) => new ResultWriter().write(folder, resultOf(log));
   expect([await write('a'), await write('a')]).toEqual(['exported', 'present']);
 
   rmSync(join(folder, 'checks'), { recursive: true });

@@ -2,10 +2,10 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'smol-toml';
 import { describe, expect, test } from 'vitest';
+import { packageRoot } from '../../../activities/package-root.ts';
 import { packFolder } from '../../../activities/tasks/pack-folder.ts';
 import { readTaskArchive } from '../../../activities/tasks/read-task-archive.ts';
 import { taskSchema } from '../../../core/tasks/task.ts';
-import { packageRoot } from '../../../infra/package-root.ts';
 
 const bundled = join(packageRoot, 'fixtures/tasks');
 const names = readdirSync(bundled);

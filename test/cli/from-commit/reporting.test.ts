@@ -3,8 +3,8 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSyn
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
+import { packageRoot } from '../../../activities/package-root.ts';
 import { parseJunit } from '../../../core/reports/junit.ts';
-import { packageRoot } from '../../../infra/package-root.ts';
 
 const scratch = mkdtempSync(join(tmpdir(), 'proctor-test-'));
 afterAll(() => rmSync(scratch, { recursive: true }));

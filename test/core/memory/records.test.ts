@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { packageRoot } from '../../../activities/package-root.ts';
 import { readTaskArchive } from '../../../activities/tasks/read-task-archive.ts';
 import { packEntries } from '../../../activities/tasks/tar-entries.ts';
 import { packTaskFile } from '../../../cli/bench-task-file.ts';
@@ -12,7 +13,6 @@ import { idleRecords } from '../../../core/memory/idle-records.ts';
 import { delivery } from '../../../core/memory/records.ts';
 import { memory } from '../../../core/studies/memory/memory.ts';
 import { entriesOf } from '../../../core/text-files.ts';
-import { packageRoot } from '../../../infra/package-root.ts';
 
 async function taskOf(commits: [string, string][], matchers = [{ kind: 'literal', value: 'x' }], more = {}) {
   const seed_commits = commits.map(([path, message]) => ({ files: { [path]: message.slice(0, 9) }, message }));

@@ -1,7 +1,7 @@
 import { readlinkSync } from 'node:fs';
 import { beforeAll, expect, it, vi } from 'vitest';
+import { packageRoot } from '../../../../activities/package-root.ts';
 import { type Sandbox, SandboxBrokenError } from '../../../../activities/sandbox/sandbox.ts';
-import { packageRoot } from '../../../../infra/package-root.ts';
 import { run, shell, type TestBed } from '../test-bed.ts';
 
 export function isolationContract(bed: TestBed): void {
