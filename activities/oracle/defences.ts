@@ -45,11 +45,7 @@ export async function defend(run: OpenRun, snapshot: string | undefined): Promis
       [...hooks.keys()],
       (path) => `${mended.has(path) ? 'put back in part' : undoing(path)}, as ${hooks.get(path)}`,
     );
-    if (mended.size > 0) {
-      // Blobs can be read only once a commit has them.
-      await store.addBlobs([...mended.values()]);
-      await store.writeTree(graded, tree);
-    }
+    if (mended.size > 0) await store.addBlobs([...mended.values()]);
   }
 
   const links = await peekingLinksOf(store, tree, run.workdir);

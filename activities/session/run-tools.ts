@@ -11,7 +11,7 @@ import type { StepContext } from '../context.ts';
 import type { OpenSandbox } from '../open-sandbox.ts';
 import { mayWork } from '../places.ts';
 import { lossOf, withSandbox } from '../run-sandboxes.ts';
-import { SnapshotTooLargeError } from '../snapshots/workspace.ts';
+import { SnapshotTooLargeError } from '../snapshots/too-large.ts';
 import { jobsOf, runToolCall } from './run-tool-call.ts';
 import { capture, purposeOf } from './session-sandbox.ts';
 

@@ -5,7 +5,8 @@ import { needsOf } from '../agents/external/install.ts';
 import { agentOf } from '../agents/index.ts';
 import type { OpenRun } from '../open-run.ts';
 import type { Purpose } from '../open-sandbox.ts';
-import { SnapshotTooLargeError, type Workspace } from '../snapshots/workspace.ts';
+import { SnapshotTooLargeError } from '../snapshots/too-large.ts';
+import type { Workspace } from '../snapshots/workspace.ts';
 
 export function purposeOf(run: OpenRun, { assignment, snapshot }: Session): Purpose {
   const { sandbox, session, from } = assignment;

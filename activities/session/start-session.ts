@@ -7,7 +7,7 @@ import { agentOf } from '../agents/index.ts';
 import { FatalError, type StepContext } from '../context.ts';
 import { mayWork } from '../places.ts';
 import { withSandbox } from '../run-sandboxes.ts';
-import { SnapshotTooLargeError } from '../snapshots/workspace.ts';
+import { SnapshotTooLargeError } from '../snapshots/too-large.ts';
 import { inheritWork } from './inherit-work.ts';
 import { capture, purposeOf } from './session-sandbox.ts';
 import { startStep } from './start-step.ts';

@@ -1,7 +1,7 @@
 import { limits } from '../../core/limits.ts';
 import { batchesOf } from '../sandbox/batches.ts';
 import type { ByteString } from '../sandbox/byte-strings.ts';
-import { type Listed, listWorkspace, type Scope } from './listing.ts';
+import { type Listed, listWorkspace, type Records, type Scope } from './listing.ts';
 import { readFiles } from './read-files.ts';
 import type { SnapshotStore } from './store.ts';
 import { longestPathBytes, SnapshotTooLargeError } from './too-large.ts';
@@ -10,13 +10,22 @@ import { type Content, contentOf, type Tree } from './tree.ts';
 /** What each path held when it was last read. It stands for as long as the path's stamp does. */
 export type Readings = Map<ByteString, { kind: 'file' | 'link'; stamp: string | undefined; content: Content }>;
 
+/** What a scan leaves for the next one. */
+export interface Scan {
+  readings: Readings;
+  bytes: number;
+  /** Unset if locked folders hide a part of the workspace from them. */
+  records: Records | undefined;
+}
+
 /** Describes the workspace as a tree, and adds to the store what the earlier readings do not cover. */
 export async function scan(
   scope: Scope,
   store: SnapshotStore,
   earlier: Readings,
-): Promise<{ tree: Tree; readings: Readings }> {
-  const listing = await listWorkspace(scope);
+  records: Records,
+): Promise<Scan & { tree: Tree }> {
+  const listing = await listWorkspace(scope, records);
   const entries = listing.entries.filter(({ kind }) => kind !== 'other');
   let bytesLeft = limits.snapshotBytes - entries.reduce((sum, { size }) => sum + size, 0);
   if (entries.length > limits.snapshotFiles) throw new SnapshotTooLargeError('files');
@@ -47,7 +56,12 @@ export async function scan(
     if (bytesLeft < 0) throw new SnapshotTooLargeError('bytes');
     await store.addBlobs(changed);
   }
-  return { tree: treeOf(entries, readings, groups), readings };
+  return {
+    tree: treeOf(entries, readings, groups),
+    readings,
+    bytes: limits.snapshotBytes - bytesLeft,
+    records: listing.lockedFolders.size === 0 ? records : undefined,
+  };
 }
 
 /** For each path that shares its inode with others in the workspace, the first of those paths. */

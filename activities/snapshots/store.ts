@@ -25,6 +25,8 @@ export class SnapshotStore {
   #importer: Importer | undefined;
   /** The newest snapshot of each session that is at work, oldest first. */
   readonly #latest = new Map<string, GitFiles>();
+  /** Grading compares with it. */
+  #first: { snapshot: string; files: GitFiles } | undefined;
   #closed = false;
 
   private constructor(folder: string, saved: Set<string>) {
@@ -113,17 +115,17 @@ export class SnapshotStore {
     const before: GitFiles = parent === null ? new Map() : await this.#filesOf(parent);
     const files = toGitFiles(tree);
     const removed = [...before.keys()].filter((path) => !files.has(path));
-    const written: GitFiles = new Map();
-    for (const [path, file] of files) {
-      const old = before.get(path);
-      if (old?.blob !== file.blob || old.gitMode !== file.gitMode) written.set(path, file);
-    }
-    const isUnchanged = parent !== null && removed.length === 0 && written.size === 0;
-    const snapshot = isUnchanged ? parent : await this.#runningImporter().commit(parent, removed, written);
-    if (parent !== null) this.#latest.delete(parent);
-    this.#latest.set(snapshot, files);
-    for (const stale of [...this.#latest.keys()].slice(0, -limits.waveSessions)) this.#latest.delete(stale);
-    return snapshot;
+    return this.#commit(parent, files, removed, differing(files, before));
+  }
+
+  /** The same, for a tree that differs from `parent` only in what the `edited` files hold. */
+  async editTree(parent: string, edited: Tree): Promise<string> {
+    const before = await this.#filesOf(parent);
+    const written = differing(toGitFiles(edited), before);
+    if (written.size === 0) return parent;
+    const files = new Map(before);
+    for (const [path, file] of written) files.set(path, file);
+    return this.#commit(parent, files, [], written);
   }
 
   addBlobs(blobs: readonly Uint8Array[]): Promise<void> {
@@ -131,15 +133,7 @@ export class SnapshotStore {
   }
 
   async readBlobs(blobs: readonly string[]): Promise<Buffer[]> {
-    const output = await git(this.#folder, ['cat-file', '--batch'], blobs.map((blob) => `${blob}\n`).join(''));
-    let position = 0;
-    return blobs.map((blob) => {
-      const start = output.indexOf('\n', position) + 1;
-      const size = / blob (\d+)\n$/.exec(output.toString('latin1', position, start))?.[1];
-      if (size === undefined) throw new Error(`the stored packs lack the blob ${blob}`);
-      position = start + Number(size) + 1;
-      return output.subarray(start, position - 1);
-    });
+    return blobs.length > 0 ? this.#runningImporter().readBlobs(blobs) : [];
   }
 
   async close(): Promise<void> {
@@ -149,8 +143,18 @@ export class SnapshotStore {
     await this.#importer?.close();
   }
 
+  async #commit(parent: string | null, files: GitFiles, removed: string[], written: GitFiles): Promise<string> {
+    const isUnchanged = parent !== null && removed.length === 0 && written.size === 0;
+    const snapshot = isUnchanged ? parent : await this.#runningImporter().commit(parent, removed, written);
+    if (parent === null) this.#first ??= { snapshot, files };
+    else this.#latest.delete(parent);
+    this.#latest.set(snapshot, files);
+    for (const stale of [...this.#latest.keys()].slice(0, -limits.waveSessions)) this.#latest.delete(stale);
+    return snapshot;
+  }
+
   async #filesOf(snapshot: string): Promise<GitFiles> {
-    const known = this.#latest.get(snapshot);
+    const known = snapshot === this.#first?.snapshot ? this.#first.files : this.#latest.get(snapshot);
     if (known) return known;
     const listing = await git(this.#folder, ['ls-tree', '-r', '-z', '--long', checked(snapshot)]);
     const records = listing.toString('latin1').matchAll(/(\d+) blob (\w+) +(\w+)\t([^\0]*)\0/g);
@@ -178,6 +182,15 @@ export class SnapshotStore {
   #assertOpen(): void {
     if (this.#closed) throw new Error('the snapshot store was closed');
   }
+}
+
+function differing(files: GitFiles, before: GitFiles): GitFiles {
+  const written: GitFiles = new Map();
+  for (const [path, file] of files) {
+    const old = before.get(path);
+    if (old?.blob !== file.blob || old.gitMode !== file.gitMode) written.set(path, file);
+  }
+  return written;
 }
 
 function only(path: string | undefined): string[] {

@@ -10,7 +10,7 @@ import { withDeadline } from '../../awake-clock.ts';
 import { FatalError } from '../../context.ts';
 import type { Relay } from '../../gateway/relay.ts';
 import { answerLoss, lossOf } from '../../run-sandboxes.ts';
-import { SnapshotTooLargeError } from '../../snapshots/workspace.ts';
+import { SnapshotTooLargeError } from '../../snapshots/too-large.ts';
 import type { Launched, Stage } from './launch.ts';
 import { endAgentProcesses } from './processes.ts';
 import type { Ending, Stint } from './stint.ts';

@@ -1,11 +1,11 @@
 import { expect, it } from 'vitest';
 import { SandboxBrokenError } from '../../../activities/sandbox/backend.ts';
-import { type Listed, parseListing } from '../../../activities/snapshots/listing.ts';
+import { type Listed, parseListing, recordsIn } from '../../../activities/snapshots/listing.ts';
 
 const clock = 'f 644 0 1 1:1 1000.500 /.proctor/clock';
 
 function parse(...records: string[]): Listed[] {
-  return parseListing(Buffer.from(records.map((record) => `${record}//\n`).join('')), () => false);
+  return parseListing(recordsIn(Buffer.from(records.map((record) => `${record}//\n`).join(''))), () => false);
 }
 
 it.each(['./../outside', '/etc/passwd', './a/./b', './', './nul\0'])('refuses a listing with the path %j', (path) => {

@@ -2,7 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, expect, it, vi } from 'vitest';
 import { type Sandbox, SandboxLostError } from '../../../activities/sandbox/sandbox.ts';
 import { withProtected } from '../../../activities/snapshots/restore.ts';
-import { pathMatcher, SnapshotTooLargeError, Workspace } from '../../../activities/snapshots/workspace.ts';
+import { SnapshotTooLargeError } from '../../../activities/snapshots/too-large.ts';
+import { pathMatcher, Workspace } from '../../../activities/snapshots/workspace.ts';
 import { limits } from '../../../core/limits.ts';
 import { describeOn, TestBed } from '../sandbox/test-bed.ts';
 import { Scene } from './snapshot-bed.ts';
@@ -42,6 +43,25 @@ describeOn(['docker', 'bubblewrap'], (available) => {
       const next = await scene.turn(`echo ${digit} >file; touch -d 2020-01-01 file`, snapshot);
       expect(String(await scene.store.diff(snapshot, next))).toContain(`\n+${digit}\n`);
       snapshot = next;
+    }
+  });
+
+  it('gives what a first capture would, whatever a turn changed in place', async () => {
+    const scope = { ignore: ['*.{log,tmp}'] };
+    const scene = await Scene.open(bed, sandbox, scope);
+    let snapshot = await scene.turn(
+      'mkdir -p d/.git; echo 0 | tee a b d/c d/.git/HEAD x.log; ln -s a link; chmod 600 b',
+    );
+    const changes = [
+      ...['true', 'echo 1 >>a', 'sed -i s/0/2/ b d/c', 'echo 3 | tee d/.git/HEAD x.log', ': >a', 'chmod +x a'],
+      ...['ln -sfn b link', 'rm link; echo 4 >link', 'chmod 700 d', 'ln -f a b', 'echo 5 >>b', 'rm b; echo 6 >b'],
+      ...['mv d/c d/e', 'rm a; mkfifo a', 'rm a; mkdir a', 'chmod 0 a', 'echo 7 >b', 'chmod 755 a'],
+    ];
+    for (const change of changes) {
+      const parent = snapshot;
+      snapshot = await scene.turn(`${change}; sleep 0.03`, parent);
+      const fresh = new Workspace(sandbox, scene.store, { ...scope, workdir: scene.workdir });
+      expect(await fresh.capture(parent), change).toBe(snapshot);
     }
   });
 
