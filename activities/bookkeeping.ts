@@ -2,7 +2,7 @@ import { conclusionOf } from '../core/conclusion.ts';
 import type { NewEvent, RunError } from '../core/events.ts';
 import { mustRestart } from '../core/restart.ts';
 import type { Score } from '../core/score.ts';
-import { done, hold, type RunRef, type Step } from '../core/steps.ts';
+import { done, type Ending, hold, type RunRef, type Step } from '../core/steps.ts';
 import type { StepContext } from './context.ts';
 import { mayWork } from './places.ts';
 
@@ -25,7 +25,7 @@ export async function restart({ run }: StepContext): Promise<void> {
 
 export async function recordScore(
   { run: { log, task, definition }, placesChanged, experimentChanged }: StepContext,
-  { cancelled }: RunRef & { cancelled: boolean },
+  { cancelled }: Ending,
 ): Promise<Score | null> {
   const ending = (): NewEvent[] =>
     cancelled

@@ -1,5 +1,15 @@
 import type { RunError } from '../core/events.ts';
-import { done, hold, type Progress, type RunRef, type Step, type TurnRef, type Turns } from '../core/steps.ts';
+import type { Score } from '../core/score.ts';
+import {
+  done,
+  type Ending,
+  hold,
+  type Progress,
+  type RunRef,
+  type Step,
+  type TurnRef,
+  type Turns,
+} from '../core/steps.ts';
 import { Attempts, withHeartbeat } from './attempts.ts';
 import { awakeMs } from './awake-clock.ts';
 import { admit, findWorker, recordFailure, recordScore, restart } from './bookkeeping.ts';
@@ -66,7 +76,7 @@ export class ActivityHost {
       checkMerge: this.stepHere('sandbox', checkMerge),
       startGrading: this.stepHere('oracle', startGrading),
       runCheck: this.stepHere('oracle', runCheck),
-      cleanUp: this.activity((context) => this.cleanUp(context), 'cleanUp'),
+      endRun: this.activity((context, ending: Ending) => this.endRun(context, ending), 'endRun'),
       restart: this.activity(restart),
       recordSignal: this.activity(recordSignal),
       alignWithExperiment: this.activity(alignWithExperiment),
@@ -147,11 +157,12 @@ export class ActivityHost {
     };
   }
 
-  private async cleanUp(context: StepContext): Promise<void> {
+  private async endRun(context: StepContext, ending: Ending): Promise<Score | null> {
     // An attempt that timed out just before a cancellation has no successor to end its work.
     await this.attempts.end(({ runId, step }) => runId === context.run.id && step !== context.step);
     await context.run.letGo();
     await removeSandboxes(context);
+    return recordScore(context, ending);
   }
 }
 

@@ -9,6 +9,10 @@ export interface RunInput extends RunRef {
   cancelled?: true;
 }
 
+export interface Ending extends RunRef {
+  cancelled: boolean;
+}
+
 export interface SessionRef extends RunRef {
   session: string;
 }

@@ -12,10 +12,12 @@ export function conclude(
 ): Promise<Score | null> {
   const { ref } = control;
   return CancellationScope.nonCancellable(async () => {
-    const { cleanUp } = on(worker ?? (await anywhere().findWorker(ref)), impatient);
+    const { endRun } = on(worker ?? (await anywhere().findWorker(ref)), impatient);
     // A stuck engine or a dead worker must not cost the verdict. Workers remove the sandboxes of ended runs when they can.
-    await cleanUp(ref).catch((error) => log.warn('could not remove the sandboxes', { error }));
-    const score = await anywhere().recordScore({ ...ref, cancelled });
+    const score = await endRun({ ...ref, cancelled }).catch((error) => {
+      log.warn('could not remove the sandboxes', { error });
+      return anywhere().recordScore({ ...ref, cancelled });
+    });
     await control.drain();
     return score;
   });

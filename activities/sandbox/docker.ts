@@ -138,11 +138,13 @@ class DockerBackend implements Backend {
   async create(spec: SandboxSpec): Promise<void> {
     const image = spec.image ?? (await this.prepareImage(null)).id;
     const parts = this.#parts(spec.name);
-    await parts.remove();
+    // A lone container that an earlier attempt left shows itself, by being in the way.
+    if (spec.stack || spec.mounts?.length) await parts.remove();
     const volumes = await Promise.all(
       (spec.mounts ?? []).map((mount) => this.#volumes.for(mount, parts, { ...spec, image })),
     );
-    await createSandbox(parts, { ...spec, image, volumes });
+    const create = (): Promise<void> => createSandbox(parts, { ...spec, image, volumes });
+    if ((await create().catch(nullOn(409))) === null) await parts.remove().then(create);
   }
 
   async connect(name: string, user?: string | null): Promise<Shell> {
