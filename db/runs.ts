@@ -106,11 +106,13 @@ export async function listRuns(db: Database, filter: RunFilter): Promise<StoredR
   const { state, task, provider, experiment, after, limit } = filter;
   // An unknown run would otherwise read as the end of the list.
   if (after !== undefined) await getRun(db, after);
+  // As values, not a subquery, or Postgres would go through all runs to find those of a rare task.
+  const versions =
+    task === undefined ? undefined : await db.select({ digest: tasks.digest }).from(tasks).where(isTask(task));
+  const digests = versions?.map(({ digest }) => digest);
   const where = and(
     state && eq(heads.state, state),
-    task === undefined
-      ? undefined
-      : inArray(runs.taskDigest, db.select({ digest: tasks.digest }).from(tasks).where(isTask(task))),
+    digests && inArray(runs.taskDigest, digests),
     usesProvider(provider),
     experiment === undefined ? undefined : eq(runs.experimentId, experiment),
     after === undefined ? undefined : lt(runs.position, sql`(select position from runs where id = ${after})`),
