@@ -1,7 +1,8 @@
-import { and, eq, gt, inArray, isNull, ne, notInArray, or, sql } from 'drizzle-orm';
+import { and, eq, gt, inArray, isNotNull, isNull, ne, notInArray, or, sql } from 'drizzle-orm';
 import { ConflictError } from '../core/errors.ts';
 import type { Pruned } from '../core/pruning.ts';
 import { unfinishedStates } from '../core/run-status.ts';
+import { type Blob, saveBlobs } from './blobs.ts';
 import type { Database } from './database.ts';
 import { blobs, cells, heads, runs } from './schema.ts';
 
@@ -43,6 +44,16 @@ function deleteSnapshots(db: Database, runId: string): Promise<void> {
   return db.transaction(async (tx) => {
     await tx.update(heads).set({ prunedAt: new Date() }).where(eq(heads.runId, runId));
     await tx.delete(blobs).where(eq(blobs.owner, runId));
+  });
+}
+
+/** Gives a pruned run its snapshots again, and says whether it was one. */
+export function restoreSnapshots(db: Database, runId: string, packs: readonly Blob[]): Promise<boolean> {
+  return db.transaction(async (tx) => {
+    const isPruned = and(eq(heads.runId, runId), isNotNull(heads.prunedAt));
+    const found = await tx.update(heads).set({ prunedAt: null }).where(isPruned).returning({ id: heads.runId });
+    if (found.length > 0) await saveBlobs(tx, runId, packs);
+    return found.length > 0;
   });
 }
 

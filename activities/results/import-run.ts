@@ -7,6 +7,7 @@ import { snapshotsNamedBy } from '../../core/results/schemas.ts';
 import { maskLog } from '../../core/results/secrets.ts';
 import { verifyRun } from '../../core/results/verify-run.ts';
 import { insertImportedRun } from '../../db/import-run.ts';
+import { restoreSnapshots } from '../../db/pruning.ts';
 import { RunLog } from '../../db/run-log.ts';
 import { getRun } from '../../db/runs.ts';
 import { decodeText } from '../tasks/normalise.ts';
@@ -37,7 +38,7 @@ export async function importRun(context: ResultsContext, archive: Buffer): Promi
   const isSame = [known.filter(({ name }) => manifest.masked.includes(name)), known].some((secrets) =>
     isSameRun(identityOf({ ...present, log: maskLog(present.log, secrets).log }), manifest.checksums),
   );
-  if (isSame) return { id, outcome: 'present' };
+  if (isSame) return { id, outcome: (await restoreSnapshots(db, id, packs)) ? 'imported' : 'present' };
   throw new ConflictError(`a run ${id} with other content is here already, and stays; see it with: proctor show ${id}`);
 }
 

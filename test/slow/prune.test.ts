@@ -24,6 +24,7 @@ describe.each(backends)('pruning on $name', ({ name, env }) => {
     const live = await service.submit({ task: inUse, model: slow.name });
     await until(last.wasAsked);
 
+    const exported = await client.bytes(['runs', ended.id, 'export']);
     const young = await service.json(['prune']);
     expect([young.snapshots.runs, imagesOf(young)]).toEqual([0, []]);
     const foreseen = await client.prune({ ...everything, dryRun: true });
@@ -45,6 +46,8 @@ describe.each(backends)('pruning on $name', ({ name, env }) => {
       () => client.bytes(['runs', ended.id, 'export']),
     ];
     for (const ask of needSnapshots) await expect(ask()).rejects.toThrow(`snapshots of run ${ended.id} were pruned`);
+    expect((await client.results.import(exported)).outcome).toBe('imported');
+    expect((await client.diff(ended.id)).toString()).toContain('made');
 
     last.release();
     expect((await service.ended(live)).score.percent).toBe(100);
