@@ -20,7 +20,10 @@ export function requireToken(app: FastifyInstance, db: Database, token: string):
       if (routeOptions.config.readOnly ?? ['GET', 'HEAD'].includes(method)) return;
       return sendProblem(reply, 403, "this token can only read; ask for the service's own token to do more");
     }
-    const detail = 'send "Authorization: Bearer TOKEN", with PROCTOR_TOKEN or the file named token in the data folder';
+    const problem = given
+      ? 'this token is unknown, or was revoked; send another'
+      : 'send "Authorization: Bearer TOKEN"';
+    const detail = `${problem}, such as PROCTOR_TOKEN or the file named token in the data folder`;
     return sendProblem(reply.header('www-authenticate', 'Bearer'), 401, detail);
   });
 }

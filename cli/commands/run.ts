@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { AgentFolders } from '../agent-folders.ts';
 import { connect } from '../connect.ts';
 import { lendKeys } from '../lend-keys.ts';
+import { note } from '../output.ts';
 import { attend } from '../runs/attend.ts';
 import { refuseOtherBackend } from '../same-backend.ts';
 import { addAgentOptions, collect, type SpecOptions, specFrom } from '../spec-options.ts';
@@ -34,5 +35,10 @@ async function run(tasks: string[], options: SpecOptions & { detach?: boolean })
   const submitted = [];
   for (const resolved of specs) submitted.push(await client.submit(resolved));
 
+  const { provider, model } = submitted[0]?.provenance ?? {};
+  if (model && model === spec.model)
+    note(
+      `"${model}" names no provider, so it goes to the local one, ${provider}; for another, write PROVIDER/${model}`,
+    );
   await attend(client, submitted, options);
 }

@@ -4,6 +4,8 @@ import { number } from '../numbers.ts';
 import { note, print } from '../output.ts';
 import { formatRuns } from '../runs/format.ts';
 
+const noRuns = 'No runs. Start one with: proctor run TASK --model PROVIDER/MODEL';
+
 export function define(command: Command): void {
   command
     .option('--state <state>', 'queued, running, paused, finished, cancelled or errored')
@@ -13,7 +15,9 @@ export function define(command: Command): void {
     .option('--after <run>', 'start below this run')
     .action(async (query: { state?: string; task?: string; experiment?: string; limit: number; after?: string }) => {
       const page = await (await connect()).runs(query);
-      print(page, ({ items }) => formatRuns(items));
+      const { limit: _, ...filters } = query;
+      const none = Object.keys(filters).length > 0 ? 'No run matches.' : noRuns;
+      print(page, ({ items }) => (items.length > 0 ? formatRuns(items) : none));
       if (page.next) note(`There are more: add --after ${page.next}`);
     });
 }

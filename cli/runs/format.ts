@@ -142,7 +142,6 @@ function formatRoles({ usage }: Run): string {
 }
 
 export function formatRuns(runs: Run[]): string {
-  if (runs.length === 0) return 'No runs. Start one with: proctor run TASK --model PROVIDER/MODEL';
   const rows = runs.map((run) => [
     run.id,
     oneLine(run.task.name, 40),

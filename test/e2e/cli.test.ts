@@ -103,6 +103,16 @@ describe('with a service that the first command starts', () => {
     );
     expect([stderr, ...shown.map((each) => each.stdout)].join('').replaceAll('\n', '')).not.toMatch(/\p{Cc}/u);
     expect((await home.cli(['diff', run.id])).stdout).toContain('+++ b/odd.txt');
+
+    const { id } = run.checks.find(({ status }) => status === 'FAIL');
+    const { output } = JSON.parse(shown[1].stdout).items.find(({ check }) => check?.id === id);
+    expect(output).not.toBe('');
+    expect((await home.cli(['show', run.id, '--check', id])).stdout).toContain(output.trim().split('\n')[0]);
+    expect(await home.cli(['show', run.id, '--check', `${id}x`])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(`did you mean "${id}"`),
+    });
+    expect((await home.cli(['runs', '--state', 'paused'])).stdout).toBe('No run matches.\n');
   });
 
   test('Ctrl-C only detaches, and the run can then be steered, followed through a crash, and cancelled', async () => {

@@ -33,7 +33,8 @@ describe('a read-only token', () => {
     await expect(service.client.tokens.add('a b')).rejects.toThrow('must be up to 64 letters');
 
     await service.client.tokens.remove('ci');
-    expect((await send(token, 'GET', '/v1/runs')).status).toBe(401);
+    const refused = await send(token, 'GET', '/v1/runs');
+    expect([refused.status, await refused.text()]).toEqual([401, expect.stringContaining('was revoked')]);
     await expect(service.client.tokens.remove('ci')).rejects.toThrow('there is no token "ci"');
   });
 });
