@@ -11,7 +11,7 @@ import { startWorking } from './working.ts';
 
 /** Wires the API, and a worker if it is to have one, to running servers. Gives the API's address. */
 export async function assemble(launched: Launched, role: Role): Promise<string> {
-  const shared = await openShared(launched);
+  const shared = await openShared(launched, role);
   const { config, log, db, errands, metrics, lifetime } = shared;
   const machine = role.hasWorker ? await startWorking(shared, role) : new RemoteMachine(errands);
   const token = config.token ?? keptSecret(config.home, 'token', 24);

@@ -33,7 +33,7 @@ export interface Shared extends Launched {
   snapshotsFolder: string;
 }
 
-export async function openShared(launched: Launched): Promise<Shared> {
+export async function openShared(launched: Launched, { hasWorker }: { hasWorker: boolean }): Promise<Shared> {
   const { config, folder, postgres, temporal, lifetime } = launched;
   const { db, installation, close } = await openDatabase(postgres.pool, join(packageRoot, 'db/migrations'));
   lifetime.onStop(close);
@@ -46,7 +46,8 @@ export async function openShared(launched: Launched): Promise<Shared> {
   const sealer = secret === null ? null : new Sealer(secret, installation);
   const worker = `${installation}-${keptSecret(folder, 'worker', 4)}`;
   const snapshotsFolder = join(folder, 'snapshots');
-  const slots = new ProviderSlots(db, worker);
+  // An API's slots must not depend on a lease from a time when it had a worker.
+  const slots = new ProviderSlots(db, hasWorker ? worker : `${worker}-api`);
   // What a crash of this process left.
   await Promise.all([rm(snapshotsFolder, { recursive: true, force: true }), slots.freeUnused()]);
   return {

@@ -44,9 +44,10 @@ export async function startLoneWorker(
       import('./monitoring/serve-metrics.ts'),
     ]);
     return async (launched) => {
-      const shared = await openShared(launched);
+      const role = { background: false, hasWorker: true };
+      const shared = await openShared(launched, role);
       const metricsUrl = metricsPort === undefined ? null : await serveMetrics(shared, metricsPort);
-      await startWorking(shared, { background: false, hasWorker: true }, { drainSeconds });
+      await startWorking(shared, role, { drainSeconds });
       return { name: shared.worker, metricsUrl };
     };
   });

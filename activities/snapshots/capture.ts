@@ -14,7 +14,7 @@ export type Readings = Map<ByteString, { kind: 'file' | 'link'; stamp: string | 
 export interface Scan {
   readings: Readings;
   bytes: number;
-  /** Unset if locked folders hide a part of the workspace from them. */
+  /** Unset unless they and the readings cover each other: locked folders hide entries, and a file may be away when read. */
   records: Records | undefined;
 }
 
@@ -60,7 +60,7 @@ export async function scan(
     tree: treeOf(entries, readings, groups),
     readings,
     bytes: limits.snapshotBytes - bytesLeft,
-    records: listing.lockedFolders.size === 0 ? records : undefined,
+    records: listing.lockedFolders.size === 0 && unread.every(({ path }) => readings.has(path)) ? records : undefined,
   };
 }
 

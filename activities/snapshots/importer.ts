@@ -96,8 +96,10 @@ export class Importer {
 
   async #nextChunk(): Promise<Buffer> {
     const { done, value } = await this.#chunks.next();
-    if (done) throw (await this.#git.ended) ?? new Error('the snapshot store was closed');
-    return value[0] as Buffer;
+    if (!done) return value[0] as Buffer;
+    // The start of a blob that broke off must not be taken for the next answer.
+    this.#unread = Buffer.of();
+    throw (await this.#git.ended) ?? new Error('the snapshot store was closed');
   }
 }
 

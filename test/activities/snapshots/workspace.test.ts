@@ -65,6 +65,21 @@ describeOn(['docker', 'bubblewrap'], (available) => {
     }
   });
 
+  it('takes a file in again that was away while it was to be read', async () => {
+    const scene = await Scene.open(bed, sandbox);
+    await scene.shell('mkdir d; echo here >d/file; sleep 0.05');
+    const send = sandbox.request.bind(sandbox);
+    const request = vi.spyOn(sandbox, 'request').mockImplementationOnce(async (listing) => {
+      const listed = await send(listing);
+      await scene.shell('mv d e');
+      return listed;
+    });
+    const without = await scene.workspace.capture(null);
+    request.mockRestore();
+    expect((await scene.store.readTree(without)).has('d/file')).toBe(false);
+    expect((await scene.store.readTree(await scene.turn('mv e d', without))).has('d/file')).toBe(true);
+  });
+
   it('reads and stores little more than what changed', async () => {
     const scene = await Scene.open(bed, sandbox);
     await scene.shell('mkdir many; for n in {1..300}; do echo $n >many/$n; done; chmod 444 many/*');
