@@ -105,9 +105,7 @@ describe('with a service that the first command starts', () => {
     expect((await home.cli(['diff', run.id])).stdout).toContain('+++ b/odd.txt');
 
     const { id } = run.checks.find(({ status }) => status === 'FAIL');
-    const { output } = JSON.parse(shown[1].stdout).items.find(({ check }) => check?.id === id);
-    expect(output).not.toBe('');
-    expect((await home.cli(['show', run.id, '--check', id])).stdout).toContain(output.trim().split('\n')[0]);
+    expect((await home.cli(['show', run.id, '--check', id])).stdout).toMatch(new RegExp(`^${id}  FAIL  \\S`));
     expect(await home.cli(['show', run.id, '--check', `${id}x`])).toMatchObject({
       code: 2,
       stderr: expect.stringContaining(`did you mean "${id}"`),

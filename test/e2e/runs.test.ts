@@ -247,3 +247,10 @@ describe('the oracle', () => {
     expect(run.checks.map(({ status }) => status)).toEqual(['PASS', 'FAIL']);
   });
 });
+
+test('`show --check` prints what a check printed, as text', async () => {
+  const checks = [{ id: 'loud', kind: 'command', run: "printf 'the reason\\033[2J'; exit 1" }];
+  const { id } = await service.run({ task: await service.task({ checks }), agent: 'nothing' });
+  const { stdout } = await service.cli(['show', id, '--check', 'loud']);
+  expect(stdout).toMatch(/^loud {2}FAIL .*\n\nthe reason\\u001b\[2J\n$/);
+});
