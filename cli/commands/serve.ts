@@ -34,8 +34,9 @@ async function serve({ background = false, worker }: { background?: boolean; wor
     throw error;
   });
   tellParent({ ready: true });
-  // What a background service prints goes to its log, which is no place for the token.
-  const dashboardUrl = background ? service.url : signInLink(service.url, tokenOf({ ...config, url: null }));
+  // A log is no place for the token, be it a background service's or that of a container which was given one.
+  const isLogged = background || (config.token && !process.stdout.isTTY);
+  const dashboardUrl = isLogged ? service.url : signInLink(service.url, tokenOf({ ...config, url: null }));
   print({ ...service, dashboardUrl }, ({ url, temporalUiUrl, temporalAddress }) =>
     table([
       ['Dashboard', dashboardUrl],

@@ -6,13 +6,16 @@ import { packageRoot } from '../../activities/package-root.ts';
 import { readServiceFile } from '../../infra/service-file.ts';
 import { temporaryFolder } from '../infra/support.ts';
 
-test('stops in good order when nothing reads its stderr any more', async () => {
+test('keeps a given token out of its log, and stops in good order when nothing reads its stderr any more', async () => {
+  const token = 'a-token-that-a-container-was-given';
   const home = temporaryFolder();
-  const own = { PROCTOR_HOME: home, PROCTOR_PORT: '0', PROCTOR_SANDBOX: 'bubblewrap' };
+  const own = { PROCTOR_HOME: home, PROCTOR_PORT: '0', PROCTOR_SANDBOX: 'bubblewrap', PROCTOR_TOKEN: token };
   const env = { ...process.env, ...own, PROCTOR_DATABASE_URL: '', TEMPORAL_ADDRESS: '' };
   const service = spawn(process.execPath, [join(packageRoot, 'dist/proctor.js'), 'serve'], { env });
   onTestFinished(() => void service.kill('SIGKILL'));
-  await once(service.stdout, 'data');
+  const printed = String(await once(service.stdout, 'data'));
+  expect(printed).toContain('Dashboard');
+  expect(printed).not.toContain(token);
 
   await once(service.stderr.destroy(), 'close');
   service.kill('SIGHUP');
