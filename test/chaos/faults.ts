@@ -1,3 +1,4 @@
+import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Docker from 'dockerode';
 import type { Cluster, ClusterWorker } from '../support/cluster.ts';
@@ -56,11 +57,16 @@ export function faultsOf(cluster: Cluster, random: () => number, freezes: Freeze
     'Postgres is killed': () => restart(cluster.postgres),
     'Postgres is frozen': () => freeze(cluster.postgres, 1 + random() * leaseSeconds * 1.5),
     'a sandbox is killed': async () => (await anySandbox())?.kill().catch(ignore),
+    // With signals, since a `docker pause` that meets an exec can deadlock the engine, and could then not be undone.
     async 'a sandbox is frozen'() {
       const sandbox = await anySandbox();
-      await sandbox?.pause().catch(ignore);
+      const send = async (signal: string) => {
+        const exec = await sandbox?.exec({ Cmd: ['sh', '-c', `kill -${signal} -1`], User: '0', AttachStdout: true });
+        if (exec) await finished((await exec.start({})).resume());
+      };
+      await send('STOP').catch(ignore);
       await upTo(4);
-      await sandbox?.unpause().catch(ignore);
+      await send('CONT').catch(ignore);
     },
   };
 }
