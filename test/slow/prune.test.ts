@@ -24,7 +24,7 @@ describe.each(backends)('pruning on $name', ({ name, env }) => {
     const live = await service.submit({ task: inUse, model: slow.name });
     await until(last.wasAsked);
 
-    const exported = await client.bytes(['runs', ended.id, 'export']);
+    const exported = Buffer.from(await client.bytes(['runs', ended.id, 'export']));
     const young = await service.json(['prune']);
     expect([young.snapshots.runs, imagesOf(young)]).toEqual([0, []]);
     const foreseen = await client.prune({ ...everything, dryRun: true });
