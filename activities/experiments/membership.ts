@@ -1,6 +1,6 @@
 import type { NewEvent } from '../../core/events.ts';
 import { reachedCap } from '../../core/experiments/caps.ts';
-import { chargesOf } from '../../db/cells.ts';
+import { spentBy } from '../../db/cells.ts';
 import type { Database } from '../../db/database.ts';
 import { commandExperiment, getExperiment } from '../../db/experiments.ts';
 import type { StepContext } from '../context.ts';
@@ -11,9 +11,10 @@ import type { StepContext } from '../context.ts';
 export async function isPastCap({ db, run, experimentChanged }: StepContext): Promise<boolean> {
   const { experiment } = run.definition;
   if (!experiment) return false;
-  const { budget } = (await getExperiment(db, experiment.id)).design;
-  if (budget.usd === undefined && budget.tokens === undefined) return false;
-  const isPast = reachedCap(budget, (await chargesOf(db, experiment.id)).spent) !== null;
+  const record = await getExperiment(db, experiment.id);
+  const { budget } = record.design;
+  if (Object.keys(budget).length === 0) return false;
+  const isPast = reachedCap(budget, await spentBy(db, record)) !== null;
   if (isPast) experimentChanged(experiment.id);
   return isPast;
 }

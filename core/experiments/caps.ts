@@ -12,8 +12,8 @@ export interface Commitment {
   tokens: number;
 }
 
-export function reachedCap(caps: Caps, spent: Partial<Spent>): Cap | null {
-  return capNames.find((cap) => (spent[cap] ?? 0) >= (caps[cap] ?? Number.POSITIVE_INFINITY)) ?? null;
+export function reachedCap(caps: Caps, spent: Spent): Cap | null {
+  return capNames.find((cap) => spent[cap] >= (caps[cap] ?? Number.POSITIVE_INFINITY)) ?? null;
 }
 
 export function isTighter(caps: Caps, before: Caps): boolean {

@@ -196,3 +196,19 @@ test('a cap in wall time counts the time that the service was down', async () =>
   });
   expect(model.requests.length).toBe(2);
 });
+
+test('no call is made past a cap in wall time, however late the experiment is to cancel its runs', async () => {
+  const first = held(bash('true'));
+  const model = await service.model(turns(first, solves));
+  const id = await submit(model, { budget: { wallSeconds: 10 } });
+  await until(() => model.requests.length === 2);
+  await service.temporal().workflow.getHandle(id).terminate();
+  await experimentWhen(service, id, ({ spent }) => spent.wallSeconds > 10);
+
+  first.release();
+  await sleep(3000);
+
+  expect(model.requests.length).toBe(2);
+  await service.json(['experiments', 'cancel', id]);
+  await experimentEnded(service, id);
+});
