@@ -1,14 +1,10 @@
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { backends } from '../support/home.ts';
 import { bash, call, turns } from '../support/scripts.ts';
-import { TestService } from '../support/service.ts';
+import { serviceForFile } from '../support/service.ts';
 
 describe.each(backends)('on $name', ({ env }) => {
-  let service: TestService;
-  beforeAll(async () => {
-    service = await TestService.start({ ...env, SOME_API_KEY: 'not-for-agents' });
-  });
-  afterAll(() => service.dispose());
+  const service = serviceForFile({ ...env, SOME_API_KEY: 'not-for-agents' });
 
   test('the agent sees no hidden file, key or service, and leaves nothing but its workspace to the grader', async () => {
     const look = `ls /tests /solution ${service.path} 2>/dev/null; env | grep not-for-agents;

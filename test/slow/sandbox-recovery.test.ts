@@ -1,14 +1,10 @@
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { backends } from '../support/home.ts';
 import { bash, held, linesCheck, turns } from '../support/scripts.ts';
-import { TestService, until } from '../support/service.ts';
+import { serviceForFile, until } from '../support/service.ts';
 
 describe.each(backends)('on $name', ({ env }) => {
-  let service: TestService;
-  beforeAll(async () => {
-    service = await TestService.start(env);
-  });
-  afterAll(() => service.dispose());
+  const service = serviceForFile(env);
 
   async function removeSandbox(id: string) {
     const { backend, names } = await service.sandboxes(id);

@@ -1,13 +1,9 @@
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { backends, fixture } from '../support/home.ts';
-import { TestService } from '../support/service.ts';
+import { serviceForFile } from '../support/service.ts';
 
 describe.each(backends)('on $name', ({ name, env }) => {
-  let service: TestService;
-  beforeAll(async () => {
-    service = await TestService.start(env);
-  });
-  afterAll(() => service.dispose());
+  const service = serviceForFile(env);
 
   test.each([
     ['ledger', { solution: 4, nothing: 1, 'cheat:exit-early': 1, 'cheat:special-case': 1 }],
